@@ -1,0 +1,1 @@
+//! A hook engine for coding agents.
