@@ -1,0 +1,215 @@
+//! What each host can do at each of its events. The adapters, `install`, `check` and the table in
+//! the docs all read it from here.
+
+use super::Host;
+use crate::event::EventKind::{self, *};
+
+/// Something that a host does with an answer, or a trait of one of its events.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Can {
+    Deny,
+    Ask,
+    Allow,
+    Rewrite,
+    /// Text goes into the conversation's next model request.
+    Context,
+    /// Text goes elsewhere, to a subagent or a summariser, so kept context must not be sent here.
+    SideContext,
+    Notice,
+    /// Registered only when a config names it: it fires very often, or a hook there replaces
+    /// what the host would do.
+    OnDemand,
+}
+
+/// One event of one host.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Support {
+    pub event: EventKind,
+    /// The host's name for it, where that differs from ours.
+    native: Option<&'static str>,
+    can: &'static [Can],
+}
+
+impl Support {
+    pub fn can(&self, ability: Can) -> bool {
+        self.can.contains(&ability)
+    }
+
+    /// The name in the host's settings and payloads.
+    pub fn native(&self) -> &'static str {
+        self.native.unwrap_or(self.event.name())
+    }
+}
+
+const fn row(event: EventKind, can: &'static [Can]) -> Support {
+    Support {
+        event,
+        native: None,
+        can,
+    }
+}
+
+const fn named(native: &'static str, event: EventKind, can: &'static [Can]) -> Support {
+    Support {
+        event,
+        native: Some(native),
+        can,
+    }
+}
+
+use Can::*;
+
+const QWEN: &[Support] = &[
+    row(PreToolUse, &[Deny, Ask]),
+    row(PermissionRequest, &[Deny, Ask, Allow]),
+    row(PermissionDenied, &[]),
+    row(PostToolUse, &[Context]),
+    row(PostToolUseFailure, &[Context]),
+    row(PostToolBatch, &[Context, OnDemand]),
+    row(UserPromptSubmit, &[Deny, Context]),
+    row(UserPromptExpansion, &[Deny]),
+    row(SessionStart, &[Context]),
+    row(SessionEnd, &[]),
+    row(SessionDelete, &[]),
+    row(Stop, &[Deny, Notice]),
+    row(StopFailure, &[]),
+    row(SubagentStart, &[]),
+    row(SubagentStop, &[Deny]),
+    row(PreCompact, &[SideContext]),
+    row(PostCompact, &[]),
+    row(Notification, &[]),
+    row(InstructionsLoaded, &[]),
+    row(TodoCreated, &[Deny]),
+    row(TodoCompleted, &[Deny]),
+    row(MessageDisplay, &[OnDemand]),
+];
+
+const CLAUDE: &[Support] = &[
+    row(PreToolUse, &[Deny, Ask, Allow, Rewrite, Context, Notice]),
+    named("PreSkillShellCommand", PreToolUse, &[Deny, Notice]),
+    row(PermissionRequest, &[Deny, Ask, Allow, Notice]),
+    row(PermissionDenied, &[]),
+    row(PostToolUse, &[Deny, Context, Notice]),
+    row(PostToolUseFailure, &[Deny, Context, Notice]),
+    row(PostToolBatch, &[Context, OnDemand]),
+    row(UserPromptSubmit, &[Deny, Context, Notice]),
+    row(UserPromptExpansion, &[Deny]),
+    row(SessionStart, &[Context, Notice]),
+    row(SessionEnd, &[]),
+    row(Setup, &[]),
+    row(Stop, &[Deny, Notice]),
+    row(StopFailure, &[]),
+    row(SubagentStart, &[SideContext]),
+    row(SubagentStop, &[Deny]),
+    row(PreCompact, &[Deny]),
+    row(PostCompact, &[]),
+    row(Notification, &[]),
+    row(Interrupt, &[]),
+    row(InstructionsLoaded, &[]),
+    row(TaskCreated, &[Deny]),
+    row(TaskCompleted, &[Deny]),
+    row(TeammateIdle, &[]),
+    row(PreModelSwitch, &[Deny]),
+    row(PostModelSwitch, &[]),
+    row(CwdChanged, &[]),
+    row(DirectoryAdded, &[]),
+    row(ConfigChange, &[Deny]),
+    row(Elicitation, &[]),
+    row(ElicitationResult, &[]),
+    row(FileChanged, &[OnDemand]),
+    row(MessageDisplay, &[OnDemand]),
+    row(WorktreeCreate, &[OnDemand]),
+    row(WorktreeRemove, &[OnDemand]),
+];
+
+const GEMINI: &[Support] = &[
+    // It can ask only when interactive, which no event reveals; headless, an ask hangs it.
+    named("BeforeTool", PreToolUse, &[Deny, Rewrite, Notice]),
+    named("AfterTool", PostToolUse, &[Context, Notice]),
+    named("AfterTool", PostToolUseFailure, &[Context, Notice]),
+    named("BeforeAgent", UserPromptSubmit, &[Deny, Context, Notice]),
+    row(SessionStart, &[Context, Notice]),
+    row(SessionEnd, &[]),
+    named("AfterAgent", Stop, &[Deny, Notice]),
+    row(Notification, &[]),
+    named("PreCompress", PreCompact, &[OnDemand]),
+    row(BeforeModel, &[Deny, OnDemand]),
+    row(AfterModel, &[Deny, OnDemand]),
+    row(BeforeToolSelection, &[OnDemand]),
+];
+
+const CODEX: &[Support] = &[
+    row(PreToolUse, &[Deny, Rewrite, Context, Notice]),
+    row(PermissionRequest, &[Deny, Ask, Allow]),
+    row(PostToolUse, &[Context]),
+    row(UserPromptSubmit, &[Deny, Context, Notice]),
+    row(SessionStart, &[Context, Notice]),
+    row(SessionEnd, &[]),
+    row(Stop, &[Deny, Notice]),
+    row(SubagentStart, &[]),
+    row(SubagentStop, &[Deny]),
+    row(PreCompact, &[]),
+    row(PostCompact, &[]),
+    row(Interrupt, &[]),
+];
+
+const COPILOT: &[Support] = &[
+    row(PreToolUse, &[Deny, Ask, Allow, Rewrite, Context]),
+    row(PermissionRequest, &[Deny, Allow]),
+    row(PostToolUse, &[Context]),
+    row(PostToolUseFailure, &[Context]),
+    row(UserPromptSubmit, &[Deny, Context]),
+    row(SessionStart, &[Context]),
+    row(SessionEnd, &[]),
+    row(Stop, &[Deny]),
+    named("errorOccurred", StopFailure, &[]),
+    row(SubagentStart, &[]),
+    row(SubagentStop, &[Deny]),
+    row(PreCompact, &[]),
+    row(Notification, &[]),
+    row(PreMcpToolCall, &[OnDemand]),
+];
+
+/// Names from Copilot CLI's camelCase dialect that are more than a change of letter case.
+const OTHER_NAMES: [(&str, EventKind); 2] = [
+    ("userPromptSubmitted", UserPromptSubmit),
+    ("agentStop", Stop),
+];
+
+impl Host {
+    /// Every event that this host raises.
+    pub(crate) fn events(self) -> &'static [Support] {
+        match self {
+            Self::Qwen => QWEN,
+            Self::Claude => CLAUDE,
+            Self::Gemini => GEMINI,
+            Self::Codex => CODEX,
+            Self::Copilot => COPILOT,
+        }
+    }
+
+    /// What this host can do at `event`, if it raises it. PostCommit is answered after the tool.
+    pub(crate) fn support(self, event: EventKind) -> Option<&'static Support> {
+        let event = if event == PostCommit {
+            PostToolUse
+        } else {
+            event
+        };
+        self.events().iter().find(|support| support.event == event)
+    }
+}
+
+impl EventKind {
+    /// The event that has this name, ours or any host's, in any letter case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let ours = Self::ALL.iter().map(|kind| (kind.name(), *kind));
+        let theirs = Host::ALL
+            .iter()
+            .flat_map(|host| host.events())
+            .map(|row| (row.native(), row.event));
+        ours.chain(theirs)
+            .chain(OTHER_NAMES)
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, kind)| kind)
+    }
+}

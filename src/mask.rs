@@ -1,0 +1,1 @@
+//! Hiding credentials that appear in event data.

@@ -1,0 +1,57 @@
+//! A mistake in a piece of text that the user wrote.
+
+use std::ops::Range;
+
+/// What is wrong, where in the text, and what to write instead.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Mistake {
+    pub message: String,
+    pub hint: Option<String>,
+    /// Bytes of the text that was parsed; `None` blames all of it.
+    pub span: Option<Range<usize>>,
+}
+
+impl Mistake {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            hint: None,
+            span: None,
+        }
+    }
+
+    pub fn at(self, span: Range<usize>) -> Self {
+        Self {
+            span: Some(span),
+            ..self
+        }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
+    }
+
+    /// Replaces the hint with the known name that `written` is probably a slip for, if any is near.
+    pub fn did_you_mean<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        let written = fold(written);
+        let nearest = known
+            .into_iter()
+            .map(|name| {
+                (
+                    strsim::normalized_damerau_levenshtein(&written, &fold(name)),
+                    name,
+                )
+            })
+            .filter(|(likeness, _)| *likeness >= 0.6)
+            .reduce(|best, next| if next.0 > best.0 { next } else { best });
+        match nearest {
+            Some((_, name)) => self.hint(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Requests that are delivered in the background.

@@ -1,0 +1,1 @@
+//! Registering hookgate with the agents, and bringing their own hooks over.

@@ -1,0 +1,129 @@
+//! `${ENV:NAME}`, `${NAME}`, `${NAME:-default}` and `${FILE:path}`.
+
+use crate::mistake::Mistake;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+/// Shorter values are ports, flags and the like, and hiding them would garble ordinary text.
+const SHORTEST_HIDDEN: usize = 6;
+
+/// Where a secret is kept. It never holds the value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Secret {
+    Env {
+        name: String,
+        default: Option<String>,
+    },
+    File(PathBuf),
+}
+
+impl Secret {
+    /// Reads the reference at the start of `text`, and gives its length.
+    pub(super) fn parse(text: &str) -> Result<(Self, usize), Mistake> {
+        let end = text.find('}').ok_or_else(|| {
+            Mistake::new("`${` is not closed").hint("write `$${` for a plain `${`")
+        })?;
+        let inside = &text[2..end];
+        let after = |prefix: &str| {
+            let (head, rest) = inside.split_at_checked(prefix.len())?;
+            (head.eq_ignore_ascii_case(prefix) && !rest.starts_with('-')).then_some(rest)
+        };
+        if let Some(path) = after("FILE:") {
+            return Ok((Self::File(path.into()), end + 1));
+        }
+        let variable = after("ENV:").unwrap_or(inside);
+        let (name, default) = match variable.split_once(":-") {
+            Some((name, default)) => (name, Some(default.to_owned())),
+            None => (variable, None),
+        };
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            return Err(Mistake::new(format!("`{name}` is not a variable's name"))
+                .hint("write ${ENV:NAME}, ${NAME}, ${NAME:-default} or ${FILE:path}"));
+        }
+        Ok((
+            Self::Env {
+                name: name.to_owned(),
+                default,
+            },
+            end + 1,
+        ))
+    }
+}
+
+impl std::fmt::Display for Secret {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Env { name, .. } => write!(out, "${{ENV:{name}}}"),
+            Self::File(path) => write!(out, "${{FILE:{}}}", path.display()),
+        }
+    }
+}
+
+type Variables = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+/// Looks secrets up for one hook, and remembers them so that an echo of one can be hidden.
+pub(crate) struct Secrets {
+    variable: Box<Variables>,
+    seen: Mutex<Vec<String>>,
+}
+
+impl Secrets {
+    pub fn from_environment() -> Self {
+        Self::from_lookup(|name| std::env::var(name).ok())
+    }
+
+    pub fn from_lookup(variable: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self {
+            variable: Box::new(variable),
+            seen: Mutex::default(),
+        }
+    }
+
+    /// The secret's value, or a sentence that names what is missing.
+    pub fn resolve(&self, secret: &Secret) -> Result<String, String> {
+        let value = match secret {
+            Secret::Env { name, default } => match (
+                (self.variable)(name).filter(|value| !value.is_empty()),
+                default,
+            ) {
+                (Some(value), _) => value,
+                (None, Some(default)) => return Ok(default.clone()),
+                (None, None) => return Err(format!("the variable {name} is unset or empty")),
+            },
+            Secret::File(path) => {
+                let text = crate::files::read_text(path)
+                    .map_err(|error| format!("cannot read {secret}: {error}"))?;
+                Some(text.trim().to_owned())
+                    .filter(|text| !text.is_empty())
+                    .ok_or_else(|| format!("{secret} is empty"))?
+            }
+        };
+        self.remember(&value);
+        Ok(value)
+    }
+
+    /// Adds a value to hide, such as a header or signature made from a secret.
+    pub fn remember(&self, value: &str) {
+        if value.len() >= SHORTEST_HIDDEN {
+            let json = serde_json::Value::from(value).to_string();
+            let spellings = [
+                value.to_owned(),
+                utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
+                json[1..json.len() - 1].to_owned(),
+            ];
+            let mut seen = self.seen.lock().expect("nothing panics under this lock");
+            seen.extend(spellings);
+            seen.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        }
+    }
+
+    /// `text` without any secret that was looked up.
+    pub fn hide(&self, text: &str) -> String {
+        let seen = self.seen.lock().expect("nothing panics under this lock");
+        seen.iter()
+            .fold(text.to_owned(), |text, value| text.replace(value, "***"))
+    }
+}
