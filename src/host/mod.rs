@@ -1,8 +1,15 @@
 //! The agents that hand us events. Their dialects end here: the rest of the engine sees only
 //! [`Event`](crate::Event) and [`Verdict`](crate::Verdict).
 
+mod answer;
+mod read;
+mod skim;
 mod table;
+mod transcript;
 
+pub(crate) use answer::{Kept, fit, render};
+pub(crate) use read::{Reading, all_fields, with_input};
+pub(crate) use transcript::{Usage, usage_in_event, usage_in_transcript};
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Can, Support};
 
@@ -53,6 +60,39 @@ impl Host {
             Self::Codex => "Codex",
             Self::Copilot => "Copilot CLI",
         }
+    }
+
+    /// The variable in which it names the folder that it was started in.
+    pub(crate) fn project_variable(self) -> Option<&'static str> {
+        match self {
+            Self::Qwen => Some("QWEN_PROJECT_DIR"),
+            Self::Claude => Some("CLAUDE_PROJECT_DIR"),
+            Self::Gemini => Some("GEMINI_PROJECT_DIR"),
+            Self::Codex => None,
+            Self::Copilot => Some("COPILOT_PROJECT_DIR"),
+        }
+    }
+
+    /// The folder that it was started in, if it says. Those that do also set Claude Code's variable.
+    pub(crate) fn started_in(self) -> Option<std::path::PathBuf> {
+        let variables = [self.project_variable()?, "CLAUDE_PROJECT_DIR"];
+        variables.iter().filter_map(std::env::var_os).map(std::path::PathBuf::from).find(|path| path.is_absolute())
+    }
+
+    /// The host whose variables are set. The order matters: Qwen Code sets Gemini CLI's too.
+    pub(crate) fn from_environment() -> Self {
+        let is_set = |host: &Self| host.project_variable().and_then(std::env::var_os).is_some();
+        [Self::Qwen, Self::Copilot, Self::Gemini].into_iter().find(is_set).unwrap_or(Self::Claude)
+    }
+
+    /// Whether a refused Stop comes back as a UserPromptSubmit that holds the reason.
+    pub(crate) fn echoes_stop_reason(self) -> bool {
+        matches!(self, Self::Qwen | Self::Gemini | Self::Copilot)
+    }
+
+    /// Whether PermissionRequest comes before PreToolUse.
+    pub(crate) fn asks_before_pre_tool_use(self) -> bool {
+        self == Self::Qwen
     }
 
     /// The host with this [`name`](Self::name), in any letter case.

@@ -31,6 +31,11 @@ pub(crate) struct Support {
 }
 
 impl Support {
+    /// For a caller that takes the whole verdict: another hookgate, which then makes up for its own host.
+    pub const fn complete(event: EventKind) -> Self {
+        row(event, &[Deny, Ask, Allow, Rewrite, Context, Notice])
+    }
+
     pub fn can(&self, ability: Can) -> bool {
         self.can.contains(&ability)
     }
@@ -186,6 +191,16 @@ impl Host {
             Self::Codex => CODEX,
             Self::Copilot => COPILOT,
         }
+    }
+
+    /// The row for an event's name in a payload. An event that only other hosts are known to
+    /// raise can be hooked, though nothing is expected of the answer.
+    pub(crate) fn support_by_name(self, name: &str) -> Option<Support> {
+        let native = self.events().iter().find(|support| support.native() == name);
+        native.copied().or_else(|| {
+            let kind = EventKind::from_name(name)?;
+            Some(self.support(kind).map_or(row(kind, &[]), |support| Support { event: kind, ..*support }))
+        })
     }
 
     /// What this host can do at `event`, if it raises it. PostCommit is answered after the tool.

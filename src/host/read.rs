@@ -1,0 +1,180 @@
+//! From a host's payload to an [`Event`].
+
+use super::skim::{common_name, skim};
+use super::{Host, Support};
+use crate::event::tool::{self, Call, Role};
+use crate::event::{Event, EventError, EventKind, MAX_EVENT_BYTES, path};
+use crate::json;
+use crate::shell::Dialect;
+use serde_json::{Map, Value};
+use std::sync::OnceLock;
+
+type Fields = Map<String, Value>;
+
+/// An event, short of the payload that it was read from.
+pub(crate) struct Reading(Event);
+
+impl Reading {
+    /// `registered` is the event's name in the host's settings, for a payload that has none.
+    pub fn of(payload: &str, named: Option<Host>, registered: Option<&str>) -> Result<Self, EventError> {
+        let head = read_head(payload)?;
+        let host = match named {
+            // Copilot CLI also runs the hooks in a project's Claude Code settings.
+            Some(Host::Claude) if head.contains_key("timestamp") && std::env::var_os("COPILOT_CLI").is_some() => Host::Copilot,
+            Some(host) => host,
+            None => host_of(&head).unwrap_or_else(Host::from_environment),
+        };
+        let name = text(&head, "hook_event_name").or(registered).or_else(|| unnamed_event(&head).filter(|_| host == Host::Copilot));
+        let name = name.ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
+        let mut support = host.support_by_name(name).ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
+        if support.native() == "AfterTool" && head.get("tool_response").is_some_and(|response| !response["error"].is_null()) {
+            support.event = EventKind::PostToolUseFailure;
+        }
+        let is_echo = match (host, support.event) {
+            (Host::Qwen, EventKind::UserPromptSubmit) => !head.contains_key("submitted_prompt") && is_continuation(&head),
+            (Host::Gemini, EventKind::PreCompact) => text(&head, "trigger") != Some("manual"),
+            _ => false,
+        };
+        Self::new(host, support, is_echo, head)
+    }
+
+    /// What an `http` hook sent: it is in our names already, and nothing in it is an echo.
+    pub fn of_hookgate(payload: &str) -> Result<Self, EventError> {
+        let head = read_head(payload)?;
+        let host = text(&head, "host").and_then(Host::from_name).unwrap_or(Host::Claude);
+        let name = text(&head, "hook_event_name").ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
+        let kind = EventKind::from_name(name).ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
+        Self::new(host, Support::complete(kind), false, head)
+    }
+
+    fn new(host: Host, support: Support, is_echo: bool, mut head: Fields) -> Result<Self, EventError> {
+        let kind = support.event;
+        let call = if kind.has_tool() { read_call(host, &mut head) } else { None };
+        if call.is_none() && kind.has_tool() && kind.is_gate() {
+            return Err(EventError::Unreadable("it has no `tool_name`".into()));
+        }
+        // Copilot CLI's word for what the others call `startup`.
+        if let Some(source) = head.get_mut("source").filter(|source| host == Host::Copilot && *source == "new") {
+            *source = "startup".into();
+        }
+        Ok(Self(Event { host, kind, support, is_echo, call, head, payload: String::new(), fields: OnceLock::new(), id: OnceLock::new() }))
+    }
+
+    pub fn into_event(self, payload: String) -> Event {
+        Event { payload, ..self.0 }
+    }
+}
+
+fn text<'a>(head: &'a Fields, name: &str) -> Option<&'a str> {
+    head.get(name)?.as_str()
+}
+
+fn without_bom(payload: &str) -> &str {
+    payload.trim_start_matches('\u{feff}')
+}
+
+fn unreadable(error: serde_json::Error) -> EventError {
+    if error.is_eof() { EventError::Incomplete } else { EventError::Unreadable(error.to_string()) }
+}
+
+fn read_head(payload: &str) -> Result<Fields, EventError> {
+    if payload.len() > MAX_EVENT_BYTES {
+        return Err(EventError::too_large());
+    }
+    match json::leniently(without_bom(payload), skim).map_err(unreadable)? {
+        Value::Object(head) => Ok(head),
+        _ => Err(EventError::Unreadable("it is not a JSON object".into())),
+    }
+}
+
+/// Qwen Code raises UserPromptSubmit after each tool round and after a refused Stop too.
+fn is_continuation(head: &Fields) -> bool {
+    text(head, "prompt").is_none_or(str::is_empty)
+}
+
+/// Tells hosts apart by their payloads, which unlike variables are never inherited from an outer agent.
+fn host_of(head: &Fields) -> Option<Host> {
+    let has = |field: &str| head.contains_key(field);
+    let transcript = text(head, "transcript_path").unwrap_or_default();
+    let in_folder = |name: &str| transcript.split(['/', '\\']).any(|part| part == name);
+    if has("turn_id") || in_folder(".codex") {
+        Some(Host::Codex)
+    } else if !has("timestamp") {
+        has("transcript_path").then_some(Host::Claude)
+    } else if has("permission_mode") {
+        Some(Host::Qwen)
+    } else if has("transcript_path") && !has("stop_reason") && !in_folder("session-state") {
+        Some(Host::Gemini)
+    } else {
+        Some(Host::Copilot)
+    }
+}
+
+/// Copilot CLI's camelCase payloads do not say which event they are.
+fn unnamed_event(head: &Fields) -> Option<&'static str> {
+    let has = |field: &str| head.contains_key(field);
+    let signs = [
+        (has("tool_response"), "PostToolUse"),
+        (has("tool_name") && has("error"), "PostToolUseFailure"),
+        (has("tool_name"), "PreToolUse"),
+        (has("stop_reason"), "Stop"),
+        (has("source"), "SessionStart"),
+        (has("prompt"), "UserPromptSubmit"),
+        (has("reason"), "SessionEnd"),
+    ];
+    signs.into_iter().find_map(|(seen, name)| seen.then_some(name))
+}
+
+/// Copilot CLI may pass a tool's arguments as JSON inside a string.
+fn unwrap_arguments(input: &mut Value) {
+    if let Some(object) = input.as_str().filter(|text| text.starts_with('{')).and_then(|text| json::parse(text).ok()) {
+        *input = object;
+    }
+}
+
+fn read_call(host: Host, head: &mut Fields) -> Option<Call> {
+    let mut arguments = head.get_mut("tool_input").map(Value::take).unwrap_or_default();
+    unwrap_arguments(&mut arguments);
+    let given = text(head, "tool_name")?;
+    let mcp = |server: &str, tool: &str| (format!("mcp__{server}__{tool}"), Role::Other);
+    let context = head.get("mcp_context").and_then(|context| Some((context["server_name"].as_str()?, context["tool_name"].as_str()?)));
+    let (name, role) = match (context, tool::known(given), given.rsplit_once('-')) {
+        (Some((server, tool)), ..) => mcp(server, tool),
+        (_, Some((name, role)), _) => (name.to_owned(), role),
+        (.., Some((server, tool))) if host == Host::Copilot && !given.starts_with("mcp__") => mcp(server, tool),
+        _ => (given.to_owned(), Role::Other),
+    };
+    let dialect = dialect(host, &name, text(head, "cwd").is_some_and(path::is_windows));
+    Some(Call { host_name: text(head, "host_tool_name").unwrap_or(given).to_owned(), name, role, dialect, arguments })
+}
+
+/// The shell that a host runs commands with. Claude Code's and Copilot CLI's `Bash` is bash everywhere.
+fn dialect(host: Host, tool: &str, on_windows: bool) -> Dialect {
+    match host {
+        _ if tool == "PowerShell" => Dialect::PowerShell,
+        Host::Qwen if on_windows => Dialect::Cmd,
+        Host::Gemini | Host::Codex if on_windows => Dialect::PowerShell,
+        _ => Dialect::Bash,
+    }
+}
+
+pub(crate) fn all_fields(event: &Event) -> Result<Fields, EventError> {
+    let native: Fields = json::parse(without_bom(&event.payload)).map_err(unreadable)?;
+    let mut fields: Fields = native.into_iter().map(|(name, value)| (common_name(&name).to_owned(), value)).collect();
+    fields.get_mut("tool_input").map(unwrap_arguments);
+    if let (Some(source), Some(common)) = (fields.get_mut("source"), event.head.get("source")) {
+        source.clone_from(common);
+    }
+    if let Some(message) = fields.get("prompt_response").cloned() {
+        fields.entry("last_assistant_message").or_insert(message);
+    }
+    Ok(fields)
+}
+
+pub(crate) fn with_input(event: &Event, input: &Value) -> Result<Event, EventError> {
+    let mut native: Fields = json::parse(without_bom(&event.payload)).map_err(unreadable)?;
+    let key = native.keys().find(|name| common_name(name) == "tool_input").map_or("tool_input".into(), String::clone);
+    native.insert(key, input.clone());
+    let payload = Value::from(native).to_string();
+    Reading::new(event.host, event.support, false, read_head(&payload)?).map(|reading| reading.into_event(payload))
+}

@@ -1,0 +1,126 @@
+//! Reads the few fields of a payload that pick hooks, and steps over the rest without copying it.
+
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+use std::borrow::Cow;
+
+/// Our name for a field that Copilot CLI spells its own way.
+pub(super) fn common_name(field: &str) -> &str {
+    match field {
+        "sessionId" => "session_id",
+        "hookName" => "hook_event_name",
+        "toolName" => "tool_name",
+        "toolArgs" | "toolInput" => "tool_input",
+        "toolResult" | "tool_result" => "tool_response",
+        "transcriptPath" => "transcript_path",
+        "stopReason" => "stop_reason",
+        "initialPrompt" => "initial_prompt",
+        "permissionSuggestions" => "permission_suggestions",
+        other => other,
+    }
+}
+
+/// Which keys of an object are kept.
+#[derive(Clone, Copy)]
+enum Keep {
+    Event,
+    Arguments,
+    /// Only whether a tool's response has an `error`.
+    Error,
+    All,
+}
+
+impl Keep {
+    fn inside(self, key: &str) -> Option<Self> {
+        match (self, key) {
+            (Self::Event, "tool_input") => Some(Self::Arguments),
+            (Self::Event, "tool_response") => Some(Self::Error),
+            (
+                Self::Event,
+                "hook_event_name" | "session_id" | "cwd" | "transcript_path" | "timestamp" | "tool_name" | "tool_use_id"
+                | "turn_id" | "agent_id" | "agent_type" | "permission_mode" | "model" | "mcp_context" | "prompt"
+                | "submitted_prompt" | "source" | "trigger" | "reason" | "error" | "notification_type" | "load_reason"
+                | "command_name" | "mcp_server_name" | "file_path" | "stop_hook_active" | "stop_reason" | "input_tokens"
+                | "context_tokens" | "context_limit" | "context_window" | "event_id" | "host" | "host_tool_name"
+                | "project_dir" | "user" | "git" | "hookgate_probe",
+            )
+            | (
+                Self::Arguments,
+                "command" | "patch" | "input" | "file_path" | "notebook_path" | "absolute_path" | "path" | "paths"
+                | "directory" | "dir_path" | "workdir" | "pattern" | "glob" | "include" | "include_pattern" | "url"
+                | "prompt" | "subagent_type" | "agent_name" | "agent_type",
+            )
+            | (Self::Error, "error")
+            | (Self::All, _) => Some(Self::All),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn skim(payload: &str) -> serde_json::Result<Value> {
+    let mut reader = serde_json::Deserializer::from_str(payload);
+    let head = reader.deserialize_map(Keep::Event)?;
+    reader.end().map(|()| head)
+}
+
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> serde::de::DeserializeSeed<'de> for Keep {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
+        match self {
+            Self::All => Value::deserialize(reader),
+            _ => reader.deserialize_any(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Keep {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut kept = Map::new();
+        while let Some(Key(key)) = entries.next_key()? {
+            let key = common_name(&key);
+            match self.inside(key) {
+                Some(keep) => drop(kept.insert(key.to_owned(), entries.next_value_seed(keep)?)),
+                None => drop(entries.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(kept.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Value, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| Value::Null)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(if matches!(self, Self::Arguments) { text.into() } else { Value::Null })
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+}
