@@ -2,10 +2,19 @@
 
 /// Runs `parse`, and if that fails, once more with each half of a surrogate pair that stands alone
 /// replaced by U+FFFD. JavaScript leaves such halves when it cuts a string, and Rust cannot hold them.
-pub(crate) fn leniently<T>(text: &str, parse: impl Fn(&str) -> serde_json::Result<T>) -> serde_json::Result<T> {
-    parse(text).or_else(|error| match error.is_syntax().then(|| without_lone_surrogates(text)).flatten() {
-        Some(mended) => parse(&mended),
-        None => Err(error),
+pub(crate) fn leniently<T>(
+    text: &str,
+    parse: impl Fn(&str) -> serde_json::Result<T>,
+) -> serde_json::Result<T> {
+    parse(text).or_else(|error| {
+        match error
+            .is_syntax()
+            .then(|| without_lone_surrogates(text))
+            .flatten()
+        {
+            Some(mended) => parse(&mended),
+            None => Err(error),
+        }
     })
 }
 
@@ -24,7 +33,9 @@ fn without_lone_surrogates(text: &str) -> Option<String> {
         next = at + 2;
         match unit(at) {
             Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => next = at + 12,
-            Some(0xd800..0xe000) => mended.get_or_insert_with(|| text.to_owned()).replace_range(at..at + 6, "\\ufffd"),
+            Some(0xd800..0xe000) => mended
+                .get_or_insert_with(|| text.to_owned())
+                .replace_range(at..at + 6, "\\ufffd"),
             _ => {}
         }
     }

@@ -1,3 +1,5 @@
 //! The `hookgate` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    hookgate::cli::main()
+}

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// A hook's opinion. The order runs from lax to strict, so merging is `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
     /// Go ahead without the agent's own permission prompt.
@@ -48,15 +50,25 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) fn new(decision: Decision, reason: impl Into<String>) -> Self {
-        Self { decision: Some(decision), reason: reason.into(), ..Self::default() }
+        Self {
+            decision: Some(decision),
+            reason: reason.into(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn with_notice(notice: impl Into<String>) -> Self {
-        Self { notice: notice.into(), ..Self::default() }
+        Self {
+            notice: notice.into(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn with_context(context: impl Into<String>) -> Self {
-        Self { context: context.into(), ..Self::default() }
+        Self {
+            context: context.into(),
+            ..Self::default()
+        }
     }
 
     /// Whether the decision is [`Decision::Deny`].

@@ -31,7 +31,11 @@ enum Test {
     /// A fact on its own: it is there, and is not false, zero or empty.
     IsSet,
     OneOf(Vec<Operand>),
-    Order { greater: bool, or_equal: bool, right: Operand },
+    Order {
+        greater: bool,
+        or_equal: bool,
+        right: Operand,
+    },
     Contains(Operand),
     Matches(LazyRegex),
 }
@@ -43,7 +47,9 @@ pub(super) fn is_operand(name: &str) -> bool {
 pub(super) fn operator_follows(scanner: &mut Scanner) -> bool {
     let rest = scanner.rest();
     let is_word = |word: &&str| Scanner::new(rest).eat_word(word);
-    rest.starts_with(['=', '<', '>', '"', '\'']) || rest.starts_with("!=") || ["contains", "matches", "in"].iter().any(is_word)
+    rest.starts_with(['=', '<', '>', '"', '\''])
+        || rest.starts_with("!=")
+        || ["contains", "matches", "in"].iter().any(is_word)
 }
 
 impl Operand {
@@ -54,9 +60,18 @@ impl Operand {
         if !name.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
             return Fact::parse(name).map(Self::Fact);
         }
-        let spelled = name.to_lowercase().replace('_', "").replace('k', "e3").replace('m', "e6");
-        let number = spelled.parse().ok().filter(|number: &f64| number.is_finite());
-        number.map(Self::Number).ok_or_else(|| Mistake::new(format!("`{name}` is not a number")).hint("write 150000, 150_000 or 150k"))
+        let spelled = name
+            .to_lowercase()
+            .replace('_', "")
+            .replace('k', "e3")
+            .replace('m', "e6");
+        let number = spelled
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite());
+        number.map(Self::Number).ok_or_else(|| {
+            Mistake::new(format!("`{name}` is not a number")).hint("write 150000, 150_000 or 150k")
+        })
     }
 
     fn parse(scanner: &mut Scanner) -> Result<Self, Mistake> {
@@ -65,7 +80,8 @@ impl Operand {
         }
         let start = scanner.position;
         let name = scanner.name().ok_or_else(|| scanner.expected("a value"))?;
-        let operand = Self::from_name(name).map_err(|mistake| mistake.at(start..scanner.position))?;
+        let operand =
+            Self::from_name(name).map_err(|mistake| mistake.at(start..scanner.position))?;
         if matches!(operand, Self::Number(_)) {
             scanner.eat("%");
         }
@@ -76,15 +92,28 @@ impl Operand {
     fn parse_right(scanner: &mut Scanner, left: &Self) -> Result<Self, Mistake> {
         let start = scanner.text.len() - scanner.rest().len();
         let right = Self::parse(scanner);
-        let (span, written) = (start..scanner.position, &scanner.text[start..scanner.position]);
+        let (span, written) = (
+            start..scanner.position,
+            &scanner.text[start..scanner.position],
+        );
         let wants_number = matches!(left, Self::Fact(fact) if fact.is_number());
         match (left, right) {
-            (Self::Fact(fact), Ok(Self::Text(_) | Self::Bool(_)) | Err(_)) if wants_number && written.starts_with(|c: char| !c.is_ascii_digit()) => {
-                Err(Mistake::new(format!("`{fact}` is a number, and {written} is not")).hint("write 150000, 150_000 or 150k").at(span))
+            (Self::Fact(fact), Ok(Self::Text(_) | Self::Bool(_)) | Err(_))
+                if wants_number && written.starts_with(|c: char| !c.is_ascii_digit()) =>
+            {
+                Err(
+                    Mistake::new(format!("`{fact}` is a number, and {written} is not"))
+                        .hint("write 150000, 150_000 or 150k")
+                        .at(span),
+                )
             }
-            (_, Err(mistake)) if written.starts_with(char::is_alphabetic) => Err(mistake.hint(format!("text goes in quotes: \"{written}\""))),
+            (_, Err(mistake)) if written.starts_with(char::is_alphabetic) => {
+                Err(mistake.hint(format!("text goes in quotes: \"{written}\"")))
+            }
             (Self::Fact(Fact::ContextPercent), Ok(Self::Number(percent))) if percent > 100.0 => {
-                Err(Mistake::new("`ContextPercent` runs from 0 to 100").hint("for a number of tokens, use ContextTokens").at(span))
+                Err(Mistake::new("`ContextPercent` runs from 0 to 100")
+                    .hint("for a number of tokens, use ContextTokens")
+                    .at(span))
             }
             (_, right) => right,
         }
@@ -108,17 +137,27 @@ impl Comparison {
         let right = |scanner: &mut Scanner| Operand::parse_right(scanner, &left);
         let unequal = scanner.eat("!=");
         let negated = unequal || scanner.eat_word("not");
-        let order = [">=", "<=", ">", "<"].into_iter().find(|symbol| !unequal && scanner.eat(symbol));
+        let order = [">=", "<=", ">", "<"]
+            .into_iter()
+            .find(|symbol| !unequal && scanner.eat(symbol));
         let test = if let Some(symbol) = order {
-            Test::Order { greater: symbol.starts_with('>'), or_equal: symbol.len() == 2, right: right(scanner)? }
+            Test::Order {
+                greater: symbol.starts_with('>'),
+                or_equal: symbol.len() == 2,
+                right: right(scanner)?,
+            }
         } else if unequal || scanner.eat("==") {
             Test::OneOf(vec![right(scanner)?])
         } else if scanner.eat_word("contains") {
             Test::Contains(right(scanner)?)
         } else if scanner.eat_word("matches") {
             let start = scanner.text.len() - scanner.rest().len();
-            let source = scanner.string()?.ok_or_else(|| scanner.expected("a regular expression in quotes"))?;
-            Test::Matches(LazyRegex::new(source).map_err(|mistake| mistake.at(start..scanner.position))?)
+            let source = scanner
+                .string()?
+                .ok_or_else(|| scanner.expected("a regular expression in quotes"))?;
+            Test::Matches(
+                LazyRegex::new(source).map_err(|mistake| mistake.at(start..scanner.position))?,
+            )
         } else if scanner.eat_word("in") {
             scanner.expect("[")?;
             let mut items = vec![right(scanner)?];
@@ -126,27 +165,56 @@ impl Comparison {
                 items.push(right(scanner)?);
             }
             scanner.expect("]").map(|()| Test::OneOf(items))?
-        } else if !negated && !scanner.rest().starts_with('=') && matches!(left, Operand::Bool(_) | Operand::Fact(Fact::Env(_) | Fact::Field(_))) {
+        } else if !negated
+            && !scanner.rest().starts_with('=')
+            && matches!(
+                left,
+                Operand::Bool(_) | Operand::Fact(Fact::Env(_) | Fact::Field(_))
+            )
+        {
             Test::IsSet
         } else {
-            return Err(scanner.expected("a comparison").hint("use ==, !=, <, <=, >, >=, contains, matches or in"));
+            return Err(scanner
+                .expected("a comparison")
+                .hint("use ==, !=, <, <=, >, >=, contains, matches or in"));
         };
         let comparison = Self { left, test };
-        comparison.check().map_err(|mistake| mistake.at(start..scanner.position))?;
+        comparison
+            .check()
+            .map_err(|mistake| mistake.at(start..scanner.position))?;
         Ok((comparison, negated))
     }
 
     fn check(&self) -> Result<(), Mistake> {
-        let is_text = |operand: &Operand| matches!(operand, Operand::Text(_) | Operand::Bool(_) | Operand::Fact(Fact::GitBranch | Fact::GitRemote | Fact::Host | Fact::Model | Fact::PermissionMode));
+        let is_text = |operand: &Operand| {
+            matches!(
+                operand,
+                Operand::Text(_)
+                    | Operand::Bool(_)
+                    | Operand::Fact(
+                        Fact::GitBranch
+                            | Fact::GitRemote
+                            | Fact::Host
+                            | Fact::Model
+                            | Fact::PermissionMode
+                    )
+            )
+        };
         match (&self.left, &self.test) {
-            (left, Test::Order { right, .. }) if is_text(left) || is_text(right) => Err(Mistake::new("`<` and `>` compare numbers")),
-            (Operand::Fact(Fact::Host), Test::OneOf(items)) => items.iter().try_for_each(|item| match item {
-                Operand::Text(name) if !Host::ALL.iter().any(|host| host.name() == name) => {
-                    let hosts = Host::ALL.iter().map(|host| host.name());
-                    Err(Mistake::new(format!("unknown host `{name}`")).hint("the hosts are qwen, claude, gemini, codex and copilot").did_you_mean(name, hosts))
-                }
-                _ => Ok(()),
-            }),
+            (left, Test::Order { right, .. }) if is_text(left) || is_text(right) => {
+                Err(Mistake::new("`<` and `>` compare numbers"))
+            }
+            (Operand::Fact(Fact::Host), Test::OneOf(items)) => {
+                items.iter().try_for_each(|item| match item {
+                    Operand::Text(name) if !Host::ALL.iter().any(|host| host.name() == name) => {
+                        let hosts = Host::ALL.iter().map(|host| host.name());
+                        Err(Mistake::new(format!("unknown host `{name}`"))
+                            .hint("the hosts are qwen, claude, gemini, codex and copilot")
+                            .did_you_mean(name, hosts))
+                    }
+                    _ => Ok(()),
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -157,10 +225,12 @@ impl Comparison {
             Test::Order { right, .. } | Test::Contains(right) => std::slice::from_ref(right),
             Test::IsSet | Test::Matches(_) => &[],
         };
-        std::iter::once(&self.left).chain(right).filter_map(|operand| match operand {
-            Operand::Fact(fact) => Some(fact),
-            _ => None,
-        })
+        std::iter::once(&self.left)
+            .chain(right)
+            .filter_map(|operand| match operand {
+                Operand::Fact(fact) => Some(fact),
+                _ => None,
+            })
     }
 
     /// `lookup` gives a fact's value, or the grade that stands in for a comparison with it.
@@ -169,32 +239,57 @@ impl Comparison {
             Ok(left) => left,
             Err(grade) => return grade,
         };
-        let against = |right: &'a Operand, holds: &dyn Fn(&Value) -> bool| right.value(&lookup).map_or_else(|grade| grade, |right| holds(&right).into());
+        let against = |right: &'a Operand, holds: &dyn Fn(&Value) -> bool| {
+            right
+                .value(&lookup)
+                .map_or_else(|grade| grade, |right| holds(&right).into())
+        };
         match &self.test {
             Test::IsSet => (!["", "0", "false", "{}"].contains(&&*text(&left))).into(),
-            Test::OneOf(items) => items.iter().map(|item| against(item, &|right| equal(&left, right))).max().unwrap_or(Grade::No),
-            Test::Order { greater, or_equal, right } => against(right, &|right| match number(&left).zip(number(right)).map(|(a, b)| a.total_cmp(&b)) {
+            Test::OneOf(items) => items
+                .iter()
+                .map(|item| against(item, &|right| equal(&left, right)))
+                .max()
+                .unwrap_or(Grade::No),
+            Test::Order {
+                greater,
+                or_equal,
+                right,
+            } => against(right, &|right| match number(&left)
+                .zip(number(right))
+                .map(|(a, b)| a.total_cmp(&b))
+            {
                 Some(Ordering::Equal) => *or_equal,
                 Some(order) => order.is_gt() == *greater,
                 None => false,
             }),
-            Test::Contains(right) => against(right, &|right| any_text(&left, &|text| text.contains(&*self::text(right)))),
+            Test::Contains(right) => against(right, &|right| {
+                any_text(&left, &|text| text.contains(&*self::text(right)))
+            }),
             Test::Matches(regex) => any_text(&left, &|text| regex.get().is_match(text)).into(),
         }
     }
 }
 
 fn text(value: &Value) -> Cow<'_, str> {
-    value.as_str().map_or_else(|| plain(value).into(), Cow::from)
+    value
+        .as_str()
+        .map_or_else(|| plain(value).into(), Cow::from)
 }
 
 /// Variables and many arguments hold numbers as text.
 fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn equal(left: &Value, right: &Value) -> bool {
-    if left.is_number() || right.is_number() { number(left) == number(right) } else { text(left) == text(right) }
+    if left.is_number() || right.is_number() {
+        number(left) == number(right)
+    } else {
+        text(left) == text(right)
+    }
 }
 
 /// Lists and objects are searched item by item, so JSON's escapes never hide a match.

@@ -45,11 +45,20 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(actions: &'a Actions<'a>, facts: &'a dyn Facts) -> Self {
-        Self { actions, facts, remembered: BTreeMap::new() }
+        Self {
+            actions,
+            facts,
+            remembered: BTreeMap::new(),
+        }
     }
 
     pub fn judge(&mut self, condition: &'a Condition) -> Judgement {
-        let mut best = Judgement { grade: Grade::No, part: 0..0, action: self.actions.list[0], matched: Vec::new() };
+        let mut best = Judgement {
+            grade: Grade::No,
+            part: 0..0,
+            action: self.actions.list[0],
+            matched: Vec::new(),
+        };
         for &action in &self.actions.list {
             let (grade, decider) = self.grade(&condition.root, action);
             if grade > best.grade || best.part.is_empty() {
@@ -68,13 +77,28 @@ impl<'a> Judge<'a> {
         if actions.line.as_ref().is_some_and(|line| !line.grantable) {
             return false;
         }
-        let Some(condition) = condition else { return true };
+        let Some(condition) = condition else {
+            return true;
+        };
         actions.list.iter().all(|&action| {
-            let has_words = actions.program(action).is_some_and(|program| program.name() != Some(""));
-            let is_output = actions.file(action).is_some_and(|file| file.redirection && file.access == Access::Write);
-            let program_alone = has_words.then_some(Action { file: None, ..action });
-            let file_alone = is_output.then_some(Action { program: None, ..action });
-            [Some(action), program_alone, file_alone].into_iter().flatten().all(|action| self.grade(&condition.root, action).0 == Grade::Yes)
+            let has_words = actions
+                .program(action)
+                .is_some_and(|program| program.name() != Some(""));
+            let is_output = actions
+                .file(action)
+                .is_some_and(|file| file.redirection && file.access == Access::Write);
+            let program_alone = has_words.then_some(Action {
+                file: None,
+                ..action
+            });
+            let file_alone = is_output.then_some(Action {
+                program: None,
+                ..action
+            });
+            [Some(action), program_alone, file_alone]
+                .into_iter()
+                .flatten()
+                .all(|action| self.grade(&condition.root, action).0 == Grade::Yes)
         })
     }
 
@@ -85,16 +109,36 @@ impl<'a> Judge<'a> {
             Kind::And(children) => return self.extreme(node, children, action, Grade::No),
             Kind::Or(children) => return self.extreme(node, children, action, Grade::Yes),
             Kind::Not(child) => !self.grade(child, action).0,
-            Kind::Any(child) => self.remember(node, None, |judge| actions.list.iter().map(|&action| judge.grade(child, action).0).max()),
-            Kind::Rule(rule) if rule.ignores_files() && action.file.is_some() && actions.files.len() > 1 => {
-                self.remember(node, action.program, |_| Some(rule.grade(actions, action, facts)))
+            Kind::Any(child) => self.remember(node, None, |judge| {
+                actions
+                    .list
+                    .iter()
+                    .map(|&action| judge.grade(child, action).0)
+                    .max()
+            }),
+            Kind::Rule(rule)
+                if rule.ignores_files() && action.file.is_some() && actions.files.len() > 1 =>
+            {
+                self.remember(node, action.program, |_| {
+                    Some(rule.grade(actions, action, facts))
+                })
             }
             Kind::Rule(rule) => rule.grade(actions, action, facts),
-            Kind::Edited(globs) => self.remember(node, None, |_| facts.edited().iter().map(|file| globs.grade(file, facts)).max()),
+            Kind::Edited(globs) => self.remember(node, None, |_| {
+                facts
+                    .edited()
+                    .iter()
+                    .map(|file| globs.grade(file, facts))
+                    .max()
+            }),
             Kind::Compare(comparison) => {
-                let is_about_git = comparison.facts().any(|fact| matches!(fact, Fact::GitBranch | Fact::GitRemote));
+                let is_about_git = comparison
+                    .facts()
+                    .any(|fact| matches!(fact, Fact::GitBranch | Fact::GitRemote));
                 let scope = action.program.or(action.file).filter(|_| is_about_git);
-                self.remember(node, scope, |judge| Some(comparison.grade(|fact| judge.fact(fact, action))))
+                self.remember(node, scope, |judge| {
+                    Some(comparison.grade(|fact| judge.fact(fact, action)))
+                })
             }
         };
         (grade, node)
@@ -102,11 +146,21 @@ impl<'a> Judge<'a> {
 
     /// The child nearest to `goal`, looking no further once it is reached. If every child is as far
     /// from it as can be, they decided together.
-    fn extreme(&mut self, parent: &'a Node, children: &'a [Node], action: Action, goal: Grade) -> (Grade, &'a Node) {
+    fn extreme(
+        &mut self,
+        parent: &'a Node,
+        children: &'a [Node],
+        action: Action,
+        goal: Grade,
+    ) -> (Grade, &'a Node) {
         let mut nearest = (!goal, parent);
         for child in children {
             let next = self.grade(child, action);
-            if if goal == Grade::No { next.0 < nearest.0 } else { next.0 > nearest.0 } {
+            if if goal == Grade::No {
+                next.0 < nearest.0
+            } else {
+                next.0 > nearest.0
+            } {
                 nearest = next;
             }
             if nearest.0 == goal {
@@ -116,8 +170,17 @@ impl<'a> Judge<'a> {
         nearest
     }
 
-    fn remember(&mut self, node: &Node, scope: Option<usize>, work: impl FnOnce(&mut Self) -> Option<Grade>) -> Grade {
-        if let Some(&(_, grade)) = self.remembered.get(&(node as _)).filter(|(known, _)| *known == scope) {
+    fn remember(
+        &mut self,
+        node: &Node,
+        scope: Option<usize>,
+        work: impl FnOnce(&mut Self) -> Option<Grade>,
+    ) -> Grade {
+        if let Some(&(_, grade)) = self
+            .remembered
+            .get(&(node as _))
+            .filter(|(known, _)| *known == scope)
+        {
             return grade;
         }
         let grade = work(self).unwrap_or(Grade::No);
@@ -128,9 +191,15 @@ impl<'a> Judge<'a> {
     /// The git facts are about the repository in which the action happens.
     fn fact(&self, fact: &Fact, action: Action) -> Known<'a> {
         let folder = match (fact, self.actions.program(action)) {
-            (Fact::GitBranch, Some(program)) if program.after_branch_switch() => return Err(Grade::Unsure),
-            (Fact::GitBranch | Fact::GitRemote, Some(program)) => Some(self.actions.directory(program).ok_or(Grade::Unsure)?),
-            (Fact::GitBranch | Fact::GitRemote, None) => self.actions.file(action).map(|file| file.path.clone()),
+            (Fact::GitBranch, Some(program)) if program.after_branch_switch() => {
+                return Err(Grade::Unsure);
+            }
+            (Fact::GitBranch | Fact::GitRemote, Some(program)) => {
+                Some(self.actions.directory(program).ok_or(Grade::Unsure)?)
+            }
+            (Fact::GitBranch | Fact::GitRemote, None) => {
+                self.actions.file(action).map(|file| file.path.clone())
+            }
             _ => None,
         };
         self.facts.value(fact, folder.as_deref())

@@ -58,11 +58,18 @@ pub(super) fn split(text: &str) -> Result<Vec<(Range<usize>, &str)>, Mistake> {
             b'}' | b']' => depth = depth.saturating_sub(1),
             b',' | b'|' if depth == 0 || at == text.len() => {
                 let item = text[start..at].trim();
-                let item = ['"', '\''].iter().find_map(|quote| item.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(item);
+                let item = ['"', '\'']
+                    .iter()
+                    .find_map(|quote| item.strip_prefix(*quote)?.strip_suffix(*quote))
+                    .unwrap_or(item);
                 if item.is_empty() {
                     return Err(Mistake::new("the list has an empty item").at(start..at));
                 }
-                fast_glob::validate(item).map_err(|error| Mistake::new(format!("invalid glob `{item}`: {error}")).hint("a backslash makes a character plain").at(start..at))?;
+                fast_glob::validate(item).map_err(|error| {
+                    Mistake::new(format!("invalid glob `{item}`: {error}"))
+                        .hint("a backslash makes a character plain")
+                        .at(start..at)
+                })?;
                 items.push((start..at, item));
                 if at == text.len() {
                     return Ok(items);
@@ -87,8 +94,14 @@ fn expand_braces(glob: &str, into: &mut Vec<String>) {
         match (byte, depth) {
             (b'{', _) => depth += 1,
             (b'}', 1) => {
-                for cut in cuts.windows(2).take(MAX_ALTERNATIVES + 1 - into.len().min(MAX_ALTERNATIVES + 1)) {
-                    expand_braces(&[&glob[..cuts[0]], &glob[cut[0] + 1..cut[1]], &glob[at + 1..]].concat(), into);
+                for cut in cuts
+                    .windows(2)
+                    .take(MAX_ALTERNATIVES + 1 - into.len().min(MAX_ALTERNATIVES + 1))
+                {
+                    expand_braces(
+                        &[&glob[..cuts[0]], &glob[cut[0] + 1..cut[1]], &glob[at + 1..]].concat(),
+                        into,
+                    );
                 }
                 return;
             }
@@ -106,10 +119,17 @@ impl Globs {
             let mut alternatives = Vec::new();
             expand_braces(item, &mut alternatives);
             if alternatives.len() > MAX_ALTERNATIVES {
-                return Err(Mistake::new(format!("the braces give more than {MAX_ALTERNATIVES} globs")).at(span));
+                return Err(Mistake::new(format!(
+                    "the braces give more than {MAX_ALTERNATIVES} globs"
+                ))
+                .at(span));
             }
             if item.starts_with('!') && globs.is_empty() {
-                return Err(Mistake::new("`!` takes files out of the globs before it, and there are none").hint("put the `!` before the rule's name").at(span));
+                return Err(Mistake::new(
+                    "`!` takes files out of the globs before it, and there are none",
+                )
+                .hint("put the `!` before the rule's name")
+                .at(span));
             }
             globs.extend(alternatives.iter().map(|glob| Glob::new(glob)));
         }
@@ -118,16 +138,32 @@ impl Globs {
 
     /// These absolute paths and all that is below them.
     pub fn literal(paths: impl Iterator<Item = String>) -> Self {
-        let escape = |path: String| path.chars().flat_map(|c| "*?[]{}\\!".contains(c).then_some('\\').into_iter().chain([c])).collect::<String>();
-        Self(paths.map(|path| Glob::new(&format!("//{}", escape(path).trim_start_matches('/')))).collect())
+        let escape = |path: String| {
+            path.chars()
+                .flat_map(|c| {
+                    "*?[]{}\\!"
+                        .contains(c)
+                        .then_some('\\')
+                        .into_iter()
+                        .chain([c])
+                })
+                .collect::<String>()
+        };
+        Self(
+            paths
+                .map(|path| Glob::new(&format!("//{}", escape(path).trim_start_matches('/'))))
+                .collect(),
+        )
     }
 
     pub fn grade(&self, file: &Touched, facts: &dyn Facts) -> Grade {
-        self.0.iter().fold(Grade::No, |grade, glob| match glob.excludes {
-            true if grade == Grade::No => grade,
-            true => grade.min(!glob.grade(file, facts)),
-            false => grade.max(glob.grade(file, facts)),
-        })
+        self.0
+            .iter()
+            .fold(Grade::No, |grade, glob| match glob.excludes {
+                true if grade == Grade::No => grade,
+                true => grade.min(!glob.grade(file, facts)),
+                false => grade.max(glob.grade(file, facts)),
+            })
     }
 }
 
@@ -139,23 +175,45 @@ impl Glob {
             (Anchor::Root, rest)
         } else if path::is_windows(glob) && glob[2..].starts_with('/') {
             (Anchor::Root, glob)
-        } else if let Some(rest) = glob.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        } else if let Some(rest) = glob
+            .strip_prefix('~')
+            .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        {
             (Anchor::Home, rest)
         } else if glob.starts_with('/') {
             (Anchor::ProjectOrRoot, glob)
-        } else if glob.starts_with("**/") || !trimmed.contains('/') && !matches!(trimmed, "." | "..") {
+        } else if glob.starts_with("**/")
+            || !trimmed.contains('/') && !matches!(trimmed, "." | "..")
+        {
             (Anchor::Name, glob.trim_start_matches("**/"))
         } else {
-            (Anchor::Project(glob.split('/').take_while(|part| matches!(*part, "." | "..")).filter(|part| *part == "..").count()), glob)
+            (
+                Anchor::Project(
+                    glob.split('/')
+                        .take_while(|part| matches!(*part, "." | ".."))
+                        .filter(|part| *part == "..")
+                        .count(),
+                ),
+                glob,
+            )
         };
-        let pattern = pattern.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect::<Vec<_>>().join("/");
+        let pattern = pattern
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "." | ".."))
+            .collect::<Vec<_>>()
+            .join("/");
         // A `!` that is not the first character of the item is part of a name.
         let pattern = match pattern.chars().next() {
             None => "**".to_owned(),
             Some('!') => format!("\\{pattern}"),
             Some(_) => pattern,
         };
-        Self { anchor, pattern, excludes: glob.len() < written.len(), only_folders: trimmed.len() < glob.len() }
+        Self {
+            anchor,
+            pattern,
+            excludes: glob.len() < written.len(),
+            only_folders: trimmed.len() < glob.len(),
+        }
     }
 
     fn grade(&self, file: &Touched, facts: &dyn Facts) -> Grade {
@@ -164,11 +222,26 @@ impl Glob {
         }
         let places = facts.places();
         let written = self.grade_path(&file.path, file, places);
-        let on_disk = file.on_disk.get_or_init(|| facts.on_disk(&file.as_given, file.form == PathForm::Glob));
-        let real = on_disk.iter().map(|real| if *real == file.path { written } else { self.grade_path(real, file, places) }).max();
+        let on_disk = file
+            .on_disk
+            .get_or_init(|| facts.on_disk(&file.as_given, file.form == PathForm::Glob));
+        let real = on_disk
+            .iter()
+            .map(|real| {
+                if *real == file.path {
+                    written
+                } else {
+                    self.grade_path(real, file, places)
+                }
+            })
+            .max();
         match (written, real.unwrap_or(written)) {
             (Grade::Yes, Grade::Yes) if file.form == PathForm::Exact => Grade::Yes,
-            (Grade::No, Grade::No) if file.form == PathForm::Glob && self.may_be_named_by(&file.path, places) => Grade::Likely,
+            (Grade::No, Grade::No)
+                if file.form == PathForm::Glob && self.may_be_named_by(&file.path, places) =>
+            {
+                Grade::Likely
+            }
             (Grade::No, Grade::No) => Grade::No,
             _ => Grade::Likely,
         }
@@ -176,14 +249,30 @@ impl Glob {
 
     /// The folders that the pattern may start at, each with the best grade that it can give.
     fn starts<'p>(&self, places: &'p Places) -> impl Iterator<Item = (&'p str, Grade)> {
-        let up = |folder: &'p str, steps| (0..steps).fold(folder, |folder, _| folder.rsplit_once('/').map_or(folder, |(parent, _)| parent));
+        let up = |folder: &'p str, steps| {
+            (0..steps).fold(folder, |folder, _| {
+                folder.rsplit_once('/').map_or(folder, |(parent, _)| parent)
+            })
+        };
         let (named, real, or_root) = match self.anchor {
-            Anchor::Name | Anchor::ProjectOrRoot => (&*places.project[0], &*places.project[1], true),
-            Anchor::Project(steps) => (up(&places.project[0], steps), up(&places.project[1], steps), false),
+            Anchor::Name | Anchor::ProjectOrRoot => {
+                (&*places.project[0], &*places.project[1], true)
+            }
+            Anchor::Project(steps) => (
+                up(&places.project[0], steps),
+                up(&places.project[1], steps),
+                false,
+            ),
             Anchor::Home => (&*places.home[0], &*places.home[1], false),
             Anchor::Root => ("", "", false),
         };
-        [Some((named, Grade::Yes)), (real != named).then_some((real, Grade::Yes)), or_root.then_some(("", Grade::Likely))].into_iter().flatten()
+        [
+            Some((named, Grade::Yes)),
+            (real != named).then_some((real, Grade::Yes)),
+            or_root.then_some(("", Grade::Likely)),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     fn grade_path(&self, path: &str, file: &Touched, places: &Places) -> Grade {
@@ -198,12 +287,20 @@ impl Glob {
                 is_inside = true;
                 if self.covers(&self.pattern, rest, file.tree) {
                     grade = grade.max(best);
-                } else if self.covers_in_another_case(rest, file.tree) || self.lies_in(rest, path, file, places) {
+                } else if self.covers_in_another_case(rest, file.tree)
+                    || self.lies_in(rest, path, file, places)
+                {
                     grade = grade.max(Grade::Likely);
                 }
-            } else if path.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)) {
+            } else if path
+                .get(..start.len())
+                .is_some_and(|head| head.eq_ignore_ascii_case(start))
+            {
                 let rest = path::below(&path[..start.len()], path);
-                if rest.is_some_and(|rest| self.covers(&self.pattern, rest, file.tree) || self.covers_in_another_case(rest, file.tree)) {
+                if rest.is_some_and(|rest| {
+                    self.covers(&self.pattern, rest, file.tree)
+                        || self.covers_in_another_case(rest, file.tree)
+                }) {
                     grade = grade.max(Grade::Likely);
                 }
             } else if path::below(path, start).is_some() && self.lies_in("", path, file, places) {
@@ -217,7 +314,10 @@ impl Glob {
     fn covers(&self, pattern: &str, rest: &str, is_folder: bool) -> bool {
         let whole = (!self.only_folders || is_folder) && !rest.is_empty();
         if self.anchor == Anchor::Name && !pattern.contains('/') {
-            return rest.rsplit('/').skip(usize::from(!whole)).any(|name| glob_match(pattern, name));
+            return rest
+                .rsplit('/')
+                .skip(usize::from(!whole))
+                .any(|name| glob_match(pattern, name));
         }
         let at_any_depth;
         let pattern = match self.anchor {
@@ -231,21 +331,42 @@ impl Glob {
     }
 
     fn covers_in_another_case(&self, rest: &str, is_folder: bool) -> bool {
-        let has_capital = |text: &str| text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
-        (has_capital(rest) || has_capital(&self.pattern)) && self.covers(&self.pattern.to_lowercase(), &rest.to_lowercase(), is_folder)
+        let has_capital = |text: &str| {
+            text.bytes()
+                .any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii())
+        };
+        (has_capital(rest) || has_capital(&self.pattern))
+            && self.covers(
+                &self.pattern.to_lowercase(),
+                &rest.to_lowercase(),
+                is_folder,
+            )
     }
 
     /// Whether what the pattern names lies in the folder `rest`, all of which is touched.
     fn lies_in(&self, rest: &str, path: &str, file: &Touched, places: &Places) -> bool {
         // Searching the whole project is no read of one protected folder.
-        if !file.tree || file.access == Access::Read && places.project.iter().any(|project| path::below(path, project).is_some()) {
+        if !file.tree
+            || file.access == Access::Read
+                && places
+                    .project
+                    .iter()
+                    .any(|project| path::below(path, project).is_some())
+        {
             return false;
         }
         if self.anchor == Anchor::Name {
-            return self.pattern.strip_suffix("/**").is_some_and(|folder| glob_match(format!("**/{folder}"), rest));
+            return self
+                .pattern
+                .strip_suffix("/**")
+                .is_some_and(|folder| glob_match(format!("**/{folder}"), rest));
         }
         let mut parts = self.pattern.split('/');
-        rest.split('/').filter(|name| !name.is_empty()).all(|name| parts.next().is_some_and(|part| part != "**" && glob_match(part, name)))
+        rest.split('/').filter(|name| !name.is_empty()).all(|name| {
+            parts
+                .next()
+                .is_some_and(|part| part != "**" && glob_match(part, name))
+        })
     }
 
     /// Whether the shell glob `word` matches the pattern's simplest name, even if no such file exists yet.
@@ -253,20 +374,29 @@ impl Glob {
         let simplest = self.pattern.trim_end_matches("/**").replace('*', "");
         let (name, last) = (path::name(&simplest), path::name(word));
         // The shell's wildcards skip a leading dot, and a bare `*` says nothing about names.
-        if name.starts_with('.') && !last.starts_with('.') || self.anchor == Anchor::Name && last.trim_matches(WILDCARDS).is_empty() {
+        if name.starts_with('.') && !last.starts_with('.')
+            || self.anchor == Anchor::Name && last.trim_matches(WILDCARDS).is_empty()
+        {
             return false;
         }
         match self.anchor {
             Anchor::Name => glob_match(last, name),
-            _ => self.starts(places).any(|(start, _)| path::below(start, word).is_some_and(|rest| glob_match(rest, &simplest))),
+            _ => self.starts(places).any(|(start, _)| {
+                path::below(start, word).is_some_and(|rest| glob_match(rest, &simplest))
+            }),
         }
     }
 
     /// Only the last parts of the path are known, as in `"$DIR/.env"`.
     fn grade_tail(&self, file: &Touched) -> Grade {
-        let anywhere = Self { anchor: Anchor::Name, ..self.clone() };
+        let anywhere = Self {
+            anchor: Anchor::Name,
+            ..self.clone()
+        };
         let (tail, last) = (file.path.trim_start_matches('/'), path::name(&self.pattern));
-        if anywhere.covers(&self.pattern, tail, file.tree) || anywhere.covers_in_another_case(tail, file.tree) {
+        if anywhere.covers(&self.pattern, tail, file.tree)
+            || anywhere.covers_in_another_case(tail, file.tree)
+        {
             Grade::Likely
         } else if !last.contains(WILDCARDS) && last == path::name(tail) {
             Grade::Unsure

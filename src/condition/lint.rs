@@ -6,36 +6,69 @@ use crate::mistake::Mistake;
 
 impl Condition {
     pub fn never_holds(&self, events: EventSet) -> Option<Mistake> {
-        self.needs_missing_tool(events).or_else(|| self.root.walk().find_map(|node| self.needs_two_actions(node)))
+        self.needs_missing_tool(events).or_else(|| {
+            self.root
+                .walk()
+                .find_map(|node| self.needs_two_actions(node))
+        })
     }
 
     fn needs_missing_tool(&self, events: EventSet) -> Option<Mistake> {
         let event = events.iter().find(|event| !event.has_tool())?;
         let rule = self.root.walk().find(|node| is_about_a_tool(node))?;
-        let makes_sense = events.iter().any(EventKind::has_tool) && can_hold_without_tool(&self.root);
+        let makes_sense =
+            events.iter().any(EventKind::has_tool) && can_hold_without_tool(&self.root);
         let hint = match event.is_stop() {
             true => "to ask what the agent has written so far, use Edited(globs)",
             false => "use an event such as PreToolUse or PostToolUse",
         };
         let text = &self.source[rule.span.clone()];
-        (!makes_sense).then(|| Mistake::new(format!("`{text}` is about a tool call, and {event} has none")).hint(hint).at(rule.span.clone()))
+        (!makes_sense).then(|| {
+            Mistake::new(format!(
+                "`{text}` is about a tool call, and {event} has none"
+            ))
+            .hint(hint)
+            .at(rule.span.clone())
+        })
     }
 
     fn needs_two_actions(&self, node: &Node) -> Option<Mistake> {
-        let Kind::And(children) = &node.kind else { return None };
-        let rules: Vec<_> = children.iter().filter_map(|child| match &child.kind {
-            Kind::Rule(rule) => Some((rule, &self.source[child.span.clone()])),
-            _ => None,
-        }).take(32).collect();
-        let mut pairs = rules.iter().enumerate().flat_map(|(at, first)| rules[at + 1..].iter().map(move |second| (first, second)));
-        let ((_, first), (_, second)) = pairs.find(|((first, first_text), (second, second_text))| match (first, second) {
-            (Rule::Shell(..), Rule::Shell(..)) => commands(first_text).all(|a| commands(second_text).all(|b| differ(a, b))),
-            (Rule::FileRead(_), Rule::FileWrite(_)) | (Rule::FileWrite(_), Rule::FileRead(_)) => true,
-            (Rule::Shell(..), Rule::ToolFile(..)) | (Rule::ToolFile(..), Rule::Shell(..)) => true,
-            _ => false,
-        })?;
+        let Kind::And(children) = &node.kind else {
+            return None;
+        };
+        let rules: Vec<_> = children
+            .iter()
+            .filter_map(|child| match &child.kind {
+                Kind::Rule(rule) => Some((rule, &self.source[child.span.clone()])),
+                _ => None,
+            })
+            .take(32)
+            .collect();
+        let mut pairs = rules
+            .iter()
+            .enumerate()
+            .flat_map(|(at, first)| rules[at + 1..].iter().map(move |second| (first, second)));
+        let ((_, first), (_, second)) = pairs.find(
+            |((first, first_text), (second, second_text))| match (first, second) {
+                (Rule::Shell(..), Rule::Shell(..)) => {
+                    commands(first_text).all(|a| commands(second_text).all(|b| differ(a, b)))
+                }
+                (Rule::FileRead(_), Rule::FileWrite(_))
+                | (Rule::FileWrite(_), Rule::FileRead(_)) => true,
+                (Rule::Shell(..), Rule::ToolFile(..)) | (Rule::ToolFile(..), Rule::Shell(..)) => {
+                    true
+                }
+                _ => false,
+            },
+        )?;
         let mistake = Mistake::new(format!("no single action is both `{first}` and `{second}`"));
-        Some(mistake.hint(format!("for both in one call, write any({first}) && any({second}); for either, use ||")).at(node.span.clone()))
+        Some(
+            mistake
+                .hint(format!(
+                    "for both in one call, write any({first}) && any({second}); for either, use ||"
+                ))
+                .at(node.span.clone()),
+        )
     }
 }
 
@@ -58,14 +91,30 @@ fn can_hold_without_tool(node: &Node) -> bool {
 
 /// The patterns in the source of a shell rule.
 fn commands(rule: &str) -> impl Iterator<Item = &str> {
-    rule.trim_start_matches('(').split_once('(').map_or("", |(_, inside)| inside.trim_end_matches(')')).split(',')
+    rule.trim_start_matches('(')
+        .split_once('(')
+        .map_or("", |(_, inside)| inside.trim_end_matches(')'))
+        .split(',')
 }
 
 /// Whether two patterns start with different plain words, as `git add:*` and `git commit:*` do.
 fn differ(first: &str, second: &str) -> bool {
     fn plain_words(pattern: &str) -> impl Iterator<Item = &str> {
-        let is_plain = |word: &&str| !word.starts_with('-') && word.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-        pattern.trim().trim_end_matches(":*").split_whitespace().take_while(is_plain)
+        let is_plain = |word: &&str| {
+            !word.starts_with('-')
+                && word
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
+        };
+        pattern
+            .trim()
+            .trim_end_matches(":*")
+            .split_whitespace()
+            .take_while(is_plain)
     }
-    !first.contains('|') && !second.contains('|') && plain_words(first).zip(plain_words(second)).any(|(a, b)| a != b)
+    !first.contains('|')
+        && !second.contains('|')
+        && plain_words(first)
+            .zip(plain_words(second))
+            .any(|(a, b)| a != b)
 }

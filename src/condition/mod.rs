@@ -65,15 +65,21 @@ impl Node {
 
 impl Condition {
     pub fn parse(source: &str) -> Result<Self, Mistake> {
-        Ok(Self { root: parse::parse(source)?, source: source.to_owned() })
+        Ok(Self {
+            root: parse::parse(source)?,
+            source: source.to_owned(),
+        })
     }
 
     /// The facts that it compares.
     pub fn facts(&self) -> impl Iterator<Item = &Fact> {
-        self.root.walk().flat_map(|node| match &node.kind {
-            Kind::Compare(comparison) => Some(comparison.facts()),
-            _ => None,
-        }).flatten()
+        self.root
+            .walk()
+            .flat_map(|node| match &node.kind {
+                Kind::Compare(comparison) => Some(comparison.facts()),
+                _ => None,
+            })
+            .flatten()
     }
 
     /// The globs of its `Edited` rules.

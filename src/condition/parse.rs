@@ -16,12 +16,19 @@ use crate::scanner::Scanner;
 const MAX_NESTING: usize = 64;
 
 pub(super) fn parse(source: &str) -> Result<Node, Mistake> {
-    let mut parser = Parser { scanner: Scanner::new(source), depth: 0 };
+    let mut parser = Parser {
+        scanner: Scanner::new(source),
+        depth: 0,
+    };
     let root = parser.or()?;
     if parser.scanner.rest().is_empty() {
         return Ok(root);
     }
-    let hint = if parser.scanner.rest().starts_with(')') { "this `)` closes nothing" } else { "join rules with `&&` or `||`" };
+    let hint = if parser.scanner.rest().starts_with(')') {
+        "this `)` closes nothing"
+    } else {
+        "join rules with `&&` or `||`"
+    };
     Err(parser.scanner.expected("`&&`, `||` or the end").hint(hint))
 }
 
@@ -32,11 +39,15 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn or(&mut self) -> Result<Node, Mistake> {
-        self.chain(Kind::Or, Self::and, |scanner| scanner.eat("||") || scanner.eat("|") || scanner.eat_word("or"))
+        self.chain(Kind::Or, Self::and, |scanner| {
+            scanner.eat("||") || scanner.eat("|") || scanner.eat_word("or")
+        })
     }
 
     fn and(&mut self) -> Result<Node, Mistake> {
-        self.chain(Kind::And, Self::not, |scanner| scanner.eat("&&") || scanner.eat_word("and"))
+        self.chain(Kind::And, Self::not, |scanner| {
+            scanner.eat("&&") || scanner.eat_word("and")
+        })
     }
 
     fn chain(
@@ -61,7 +72,10 @@ impl<'a> Parser<'a> {
     fn not(&mut self) -> Result<Node, Mistake> {
         let start = self.start();
         if self.depth == MAX_NESTING {
-            return Err(Mistake::new(format!("the condition is nested more than {MAX_NESTING} deep")).at(start..start));
+            return Err(Mistake::new(format!(
+                "the condition is nested more than {MAX_NESTING} deep"
+            ))
+            .at(start..start));
         }
         self.depth += 1;
         let kind = if self.scanner.eat("!") || self.scanner.eat_word("not") {
@@ -88,11 +102,17 @@ impl<'a> Parser<'a> {
         let name = self.scanner.name();
         let name_span = start..self.scanner.position;
         if name.is_none() && !self.scanner.rest().starts_with(['"', '\'']) {
-            return Err(self.scanner.expected("a rule or a comparison").hint("for example Bash(git:*) or ContextTokens > 150000"));
+            return Err(self
+                .scanner
+                .expected("a rule or a comparison")
+                .hint("for example Bash(git:*) or ContextTokens > 150000"));
         }
         let name = name.unwrap_or_default();
         let has_argument = self.scanner.rest().starts_with('(');
-        if !has_argument && (!rule::is_known(name) && compare::is_operand(name) || compare::operator_follows(&mut self.scanner)) {
+        if !has_argument
+            && (!rule::is_known(name) && compare::is_operand(name)
+                || compare::operator_follows(&mut self.scanner))
+        {
             self.scanner.position = start;
             return Ok(match Comparison::parse(&mut self.scanner)? {
                 (comparison, false) => Kind::Compare(comparison),
@@ -101,7 +121,9 @@ impl<'a> Parser<'a> {
         }
         if !rule::is_known(name) {
             let known = rule::names().chain(Fact::names().filter(|_| !has_argument));
-            let mistake = Mistake::new(format!("unknown tool `{name}`")).hint(format!("for a tool that hookgate does not know, write Tool({name})"));
+            let mistake = Mistake::new(format!("unknown tool `{name}`")).hint(format!(
+                "for a tool that hookgate does not know, write Tool({name})"
+            ));
             return Err(mistake.did_you_mean(name, known).at(name_span));
         }
         let inside = self.scanner.position + 1;
@@ -113,7 +135,10 @@ impl<'a> Parser<'a> {
         };
         kind.map_err(|mistake| {
             let whole = start..self.scanner.position;
-            let span = mistake.span.clone().map_or(whole, |span| inside + span.start..inside + span.end);
+            let span = mistake
+                .span
+                .clone()
+                .map_or(whole, |span| inside + span.start..inside + span.end);
             mistake.at(span)
         })
     }
@@ -124,7 +149,11 @@ impl<'a> Parser<'a> {
         let start = self.scanner.position;
         // A quote that never closes is an apostrophe.
         let end = closing_parenthesis(rest, true).or_else(|| closing_parenthesis(rest, false));
-        let end = end.ok_or_else(|| Mistake::new("this `(` is not closed").hint("add `)`, or write `\\(` for a plain one").at(start..start + 1))?;
+        let end = end.ok_or_else(|| {
+            Mistake::new("this `(` is not closed")
+                .hint("add `)`, or write `\\(` for a plain one")
+                .at(start..start + 1)
+        })?;
         self.scanner.position += end + 1;
         Ok(&rest[1..end])
     }
@@ -135,7 +164,10 @@ impl<'a> Parser<'a> {
     }
 
     fn node(&self, kind: Kind, start: usize) -> Node {
-        Node { kind, span: start..self.scanner.text[..self.scanner.position].trim_end().len() }
+        Node {
+            kind,
+            span: start..self.scanner.text[..self.scanner.position].trim_end().len(),
+        }
     }
 }
 

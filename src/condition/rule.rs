@@ -36,7 +36,9 @@ pub(crate) enum Tools {
 }
 
 pub(super) fn is_known(name: &str) -> bool {
-    name.starts_with("mcp__") || tool::known(name).is_some() || OWN_NAMES.iter().any(|own| own.eq_ignore_ascii_case(name))
+    name.starts_with("mcp__")
+        || tool::known(name).is_some()
+        || OWN_NAMES.iter().any(|own| own.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
@@ -47,7 +49,8 @@ impl Rule {
     /// A mistake's span counts from the start of `argument`.
     pub(super) fn parse(name: &str, argument: Option<&str>) -> Result<Self, Mistake> {
         if argument.is_some_and(|argument| argument.trim().is_empty()) {
-            return Err(Mistake::new(format!("`{name}()` matches nothing")).hint("put a pattern between the parentheses, or leave them out"));
+            return Err(Mistake::new(format!("`{name}()` matches nothing"))
+                .hint("put a pattern between the parentheses, or leave them out"));
         }
         let everything = argument.unwrap_or("*");
         let argument = argument.filter(|argument| argument.trim() != "*");
@@ -55,60 +58,107 @@ impl Rule {
             return match name.to_ascii_lowercase().as_str() {
                 "filewrite" => Globs::parse(everything).map(Self::FileWrite),
                 "fileread" => Globs::parse(everything).map(Self::FileRead),
-                "gitpush" => list(everything, |branch| Ok(branch.trim_start_matches("refs/heads/").into())).map(Self::GitPush),
-                "tool" => list(everything, |name| Ok(tool::known(name).map_or(name, |(ours, _)| ours).into())).map(Tools::Named).map(Self::Tool),
+                "gitpush" => list(everything, |branch| {
+                    Ok(branch.trim_start_matches("refs/heads/").into())
+                })
+                .map(Self::GitPush),
+                "tool" => list(everything, |name| {
+                    Ok(tool::known(name).map_or(name, |(ours, _)| ours).into())
+                })
+                .map(Tools::Named)
+                .map(Self::Tool),
                 _ if argument.is_some() => Err(takes_no_pattern(name)),
-                _ if name.matches("__").count() == 1 && !name.ends_with('*') => Ok(Self::Tool(Tools::Named(vec![format!("{name}__*")]))),
+                _ if name.matches("__").count() == 1 && !name.ends_with('*') => {
+                    Ok(Self::Tool(Tools::Named(vec![format!("{name}__*")])))
+                }
                 _ => Ok(Self::Tool(Tools::Named(vec![name.to_owned()]))),
             };
         };
-        let tools = if matches!(ours, "Bash" | "Edit" | "Read") { Tools::Family(role) } else { Tools::Named(vec![ours.to_owned()]) };
+        let tools = if matches!(ours, "Bash" | "Edit" | "Read") {
+            Tools::Family(role)
+        } else {
+            Tools::Named(vec![ours.to_owned()])
+        };
         let Some(argument) = argument else {
             return Ok(Self::Tool(tools));
         };
         match role {
             Role::Shell => match Pattern::parse_list(argument) {
                 Ok(patterns) => Ok(Self::Shell(tools, patterns)),
-                Err(error) => Err(Mistake { message: error.message, hint: error.hint, span: Some(error.offset..error.offset + 1) }),
+                Err(error) => Err(Mistake {
+                    message: error.message,
+                    hint: error.hint,
+                    span: Some(error.offset..error.offset + 1),
+                }),
             },
-            Role::Edit | Role::Read | Role::Search | Role::List => Ok(Self::ToolFile(tools, Globs::parse(argument)?)),
+            Role::Edit | Role::Read | Role::Search | Role::List => {
+                Ok(Self::ToolFile(tools, Globs::parse(argument)?))
+            }
             Role::Fetch => list(argument, domain).map(Self::Fetch),
-            Role::Agent => list(argument, |name| Ok(name.trim_start_matches("subagent_type:").into())).map(Self::Agent),
+            Role::Agent => list(argument, |name| {
+                Ok(name.trim_start_matches("subagent_type:").into())
+            })
+            .map(Self::Agent),
             Role::Other => Err(takes_no_pattern(name)),
         }
     }
 
     /// Whether the grade is the same for all the files of one program.
     pub(super) fn ignores_files(&self) -> bool {
-        !matches!(self, Self::ToolFile(..) | Self::FileRead(_) | Self::FileWrite(_) | Self::Fetch(_))
+        !matches!(
+            self,
+            Self::ToolFile(..) | Self::FileRead(_) | Self::FileWrite(_) | Self::Fetch(_)
+        )
     }
 
     pub fn grade(&self, actions: &Actions, action: Action, facts: &dyn Facts) -> Grade {
-        self.grade_if_it_applies(actions, action, facts).unwrap_or(Grade::No)
+        self.grade_if_it_applies(actions, action, facts)
+            .unwrap_or(Grade::No)
     }
 
-    fn grade_if_it_applies(&self, actions: &Actions, action: Action, facts: &dyn Facts) -> Option<Grade> {
+    fn grade_if_it_applies(
+        &self,
+        actions: &Actions,
+        action: Action,
+        facts: &dyn Facts,
+    ) -> Option<Grade> {
         let call = actions.call?;
         let file = |access| actions.file(action).filter(|file| file.access == access);
         match self {
             Self::Tool(tools) => Some(tools.grade(call)),
             Self::Shell(tools, patterns) => {
                 let (line, program) = (actions.line.as_ref()?, action.program?);
-                Some(patterns.iter().map(|pattern| pattern.grade(line, program)).max()?.min(tools.grade(call)))
+                Some(
+                    patterns
+                        .iter()
+                        .map(|pattern| pattern.grade(line, program))
+                        .max()?
+                        .min(tools.grade(call)),
+                )
             }
             Self::ToolFile(tools, _) if tools.grade(call) == Grade::No => None,
             Self::ToolFile(_, globs) => Some(globs.grade(actions.file(action)?, facts)),
             Self::FileRead(globs) => Some(globs.grade(file(Access::Read)?, facts)),
             Self::FileWrite(globs) => Some(globs.grade(file(Access::Write)?, facts)),
-            Self::Fetch(domains) => Some(actions.sites[action.site?].as_deref().map_or(Grade::Unsure, |site| {
-                domains.iter().any(|domain| glob_match(domain, site) || glob_match(format!("*.{domain}"), site)).into()
-            })),
+            Self::Fetch(domains) => Some(actions.sites[action.site?].as_deref().map_or(
+                Grade::Unsure,
+                |site| {
+                    domains
+                        .iter()
+                        .any(|domain| {
+                            glob_match(domain, site) || glob_match(format!("*.{domain}"), site)
+                        })
+                        .into()
+                },
+            )),
             Self::Agent(types) if call.role == Role::Agent => {
                 let given = call.text("subagent_type").unwrap_or("general-purpose");
                 types.iter().map(|name| name_grade(name, given)).max()
             }
             Self::Agent(_) => None,
-            Self::GitPush(branches) => push_grade(branches, actions, actions.program(action)?, facts),
+            Self::GitPush(branches) => {
+                push_grade(branches, actions, actions.program(action)?, facts)
+            }
         }
     }
 }
@@ -116,22 +166,38 @@ impl Rule {
 impl Tools {
     fn grade(&self, call: &Call) -> Grade {
         match self {
-            Self::Family(Role::Read) => matches!(call.role, Role::Read | Role::Search | Role::List).into(),
+            Self::Family(Role::Read) => {
+                matches!(call.role, Role::Read | Role::Search | Role::List).into()
+            }
             Self::Family(role) => (call.role == *role).into(),
-            Self::Named(names) => names.iter().map(|name| named_tool_grade(name, call)).max().unwrap_or(Grade::No),
+            Self::Named(names) => names
+                .iter()
+                .map(|name| named_tool_grade(name, call))
+                .max()
+                .unwrap_or(Grade::No),
         }
     }
 }
 
 fn named_tool_grade(name: &str, call: &Call) -> Grade {
     // Where the agent has no other way to create a file, a patch that adds one is its Write.
-    if name == "Write" && call.patch().is_some_and(|patch| patch.contains("*** Add File: ")) {
+    if name == "Write"
+        && call
+            .patch()
+            .is_some_and(|patch| patch.contains("*** Add File: "))
+    {
         return Grade::Yes;
     }
     // Copilot CLI joins server and tool with a hyphen, which either of them may also hold.
-    let other_split = name.strip_prefix("mcp__").filter(|_| call.name.starts_with("mcp__") && !call.host_name.starts_with("mcp_"));
-    let other_split = other_split.map_or(Grade::No, |name| name_grade(&name.replacen("__", "-", 1), &call.host_name).min(Grade::Likely));
-    name_grade(name, &call.name).max(name_grade(name, &call.host_name)).max(other_split)
+    let other_split = name
+        .strip_prefix("mcp__")
+        .filter(|_| call.name.starts_with("mcp__") && !call.host_name.starts_with("mcp_"));
+    let other_split = other_split.map_or(Grade::No, |name| {
+        name_grade(&name.replacen("__", "-", 1), &call.host_name).min(Grade::Likely)
+    });
+    name_grade(name, &call.name)
+        .max(name_grade(name, &call.host_name))
+        .max(other_split)
 }
 
 /// Hosts change letter case and hyphens in the names of servers and agents.
@@ -144,42 +210,72 @@ fn name_grade(pattern: &str, name: &str) -> Grade {
     }
 }
 
-fn push_grade(branches: &[String], actions: &Actions, program: &Program, facts: &dyn Facts) -> Option<Grade> {
+fn push_grade(
+    branches: &[String],
+    actions: &Actions,
+    program: &Program,
+    facts: &dyn Facts,
+) -> Option<Grade> {
     let push = program.git_push()?;
     // In a branch's name `/` is no boundary: `release/*` covers `release/1/fix`.
-    let matches = |pattern: &str, name: &str| glob_match(pattern.replace('/', ":"), name.replace('/', ":"));
+    let matches =
+        |pattern: &str, name: &str| glob_match(pattern.replace('/', ":"), name.replace('/', ":"));
     let named = |name: &str| match () {
         () if branches.iter().any(|branch| matches(branch, name)) => Grade::Yes,
-        () if name.contains('*') && branches.iter().any(|branch| matches(name, branch)) => Grade::Likely,
+        () if name.contains('*') && branches.iter().any(|branch| matches(name, branch)) => {
+            Grade::Likely
+        }
         () => Grade::No,
     };
-    let grades = push.destinations.iter().map(|destination| match destination {
-        Destination::Branch(name) => named(name),
-        Destination::All => Grade::Likely,
-        Destination::Unknown => Grade::Unsure,
-        Destination::Current if program.after_branch_switch() => Grade::Unsure,
-        Destination::Current => {
-            let branch = actions.directory(program).and_then(|folder| facts.value(&Fact::GitBranch, Some(&folder)).ok());
-            branch.as_deref().and_then(|branch| branch.as_str()).map_or(Grade::Unsure, named)
-        }
-    });
+    let grades = push
+        .destinations
+        .iter()
+        .map(|destination| match destination {
+            Destination::Branch(name) => named(name),
+            Destination::All => Grade::Likely,
+            Destination::Unknown => Grade::Unsure,
+            Destination::Current if program.after_branch_switch() => Grade::Unsure,
+            Destination::Current => {
+                let branch = actions
+                    .directory(program)
+                    .and_then(|folder| facts.value(&Fact::GitBranch, Some(&folder)).ok());
+                branch
+                    .as_deref()
+                    .and_then(|branch| branch.as_str())
+                    .map_or(Grade::Unsure, named)
+            }
+        });
     // A push that also goes elsewhere fires the hook, but is not granted.
-    let (lowest, highest) = grades.fold((Grade::Yes, Grade::No), |(low, high), grade| (low.min(grade), high.max(grade)));
+    let (lowest, highest) = grades.fold((Grade::Yes, Grade::No), |(low, high), grade| {
+        (low.min(grade), high.max(grade))
+    });
     Some(push.grade.min(highest).min(lowest.max(Grade::Likely)))
 }
 
 fn takes_no_pattern(name: &str) -> Mistake {
-    Mistake::new(format!("`{name}` takes no pattern")).hint(format!("compare one of its arguments: {name} && tool_input.NAME contains \"…\""))
+    Mistake::new(format!("`{name}` takes no pattern")).hint(format!(
+        "compare one of its arguments: {name} && tool_input.NAME contains \"…\""
+    ))
 }
 
-fn list(argument: &str, read: impl Fn(&str) -> Result<String, Mistake>) -> Result<Vec<String>, Mistake> {
-    super::glob::split(argument)?.into_iter().map(|(span, item)| read(item).map_err(|mistake| mistake.at(span))).collect()
+fn list(
+    argument: &str,
+    read: impl Fn(&str) -> Result<String, Mistake>,
+) -> Result<Vec<String>, Mistake> {
+    super::glob::split(argument)?
+        .into_iter()
+        .map(|(span, item)| read(item).map_err(|mistake| mistake.at(span)))
+        .collect()
 }
 
 fn domain(item: &str) -> Result<String, Mistake> {
-    let name = item.trim_start_matches("domain:").trim().trim_end_matches('.');
+    let name = item
+        .trim_start_matches("domain:")
+        .trim()
+        .trim_end_matches('.');
     match url::Host::parse(name) {
         Ok(host) => Ok(host.to_string()),
-        Err(_) => Err(Mistake::new(format!("`{name}` is not a host name")).hint("write WebFetch(domain:example.com)")),
+        Err(_) => Err(Mistake::new(format!("`{name}` is not a host name"))
+            .hint("write WebFetch(domain:example.com)")),
     }
 }

@@ -32,7 +32,14 @@ pub(crate) struct Touched {
 
 impl Touched {
     pub fn new(base: &str, file: &FileUse) -> Self {
-        let as_given = path::join(if file.form == PathForm::Tail { "" } else { base }, &file.path);
+        let as_given = path::join(
+            if file.form == PathForm::Tail {
+                ""
+            } else {
+                base
+            },
+            &file.path,
+        );
         Self {
             path: path::clean(&as_given),
             as_given,
@@ -64,12 +71,28 @@ pub(crate) struct Actions<'e> {
 
 impl<'e> Actions<'e> {
     pub fn of(event: &'e Event, project: &'e str, home: &str, wrappers: &[String]) -> Self {
-        let cwd = event.text("cwd").filter(|cwd| !cwd.is_empty()).unwrap_or(project);
-        let mut actions = Self { call: event.call(), base: cwd.into(), ..Self::default() };
+        let cwd = event
+            .text("cwd")
+            .filter(|cwd| !cwd.is_empty())
+            .unwrap_or(project);
+        let mut actions = Self {
+            call: event.call(),
+            base: cwd.into(),
+            ..Self::default()
+        };
         if let Some(call) = event.call() {
             match call.role {
-                Role::Shell => actions.add_line(call, &shell::Setting { dialect: call.dialect, home: Some(home), wrappers }),
-                Role::Edit | Role::Read | Role::Search | Role::List => actions.add_tool_files(call, home),
+                Role::Shell => actions.add_line(
+                    call,
+                    &shell::Setting {
+                        dialect: call.dialect,
+                        home: Some(home),
+                        wrappers,
+                    },
+                ),
+                Role::Edit | Role::Read | Role::Search | Role::List => {
+                    actions.add_tool_files(call, home)
+                }
                 Role::Fetch => actions.add_sites(call),
                 Role::Agent | Role::Other => {}
             }
@@ -88,54 +111,106 @@ impl<'e> Actions<'e> {
         let line = shell::read(call.text("command").unwrap_or("$command"), setting);
         for (index, program) in line.programs.iter().enumerate() {
             if program.files().is_empty() {
-                self.list.push(Action { program: Some(index), ..Action::default() });
+                self.list.push(Action {
+                    program: Some(index),
+                    ..Action::default()
+                });
             }
-            program.files().iter().for_each(|file| self.add_file(Some(index), file));
+            program
+                .files()
+                .iter()
+                .for_each(|file| self.add_file(Some(index), file));
         }
         self.line = Some(line);
     }
 
     fn add_file(&mut self, program: Option<usize>, file: &FileUse) {
-        self.list.push(Action { program, file: Some(self.files.len()), site: None });
+        self.list.push(Action {
+            program,
+            file: Some(self.files.len()),
+            site: None,
+        });
         self.files.push(Touched::new(&self.base, file));
     }
 
     fn add_tool_files(&mut self, call: &Call, home: &str) {
-        let access = if call.role == Role::Edit { Access::Write } else { Access::Read };
+        let access = if call.role == Role::Edit {
+            Access::Write
+        } else {
+            Access::Read
+        };
         let tree = matches!(call.role, Role::Search | Role::List);
         let mut paths: Vec<&str> = match call.patch() {
             Some(patch) => shell::patched_files(patch).collect(),
-            None => call.text("file_path").or(call.text("directory")).into_iter().chain(texts(call, "paths")).collect(),
+            None => call
+                .text("file_path")
+                .or(call.text("directory"))
+                .into_iter()
+                .chain(texts(call, "paths"))
+                .collect(),
         };
         if tree && paths.is_empty() {
             paths.push(".");
         }
-        let filters: Vec<&str> = ["glob", "include", "include_pattern"].iter().flat_map(|key| texts(call, key)).collect();
+        let filters: Vec<&str> = ["glob", "include", "include_pattern"]
+            .iter()
+            .flat_map(|key| texts(call, key))
+            .collect();
         for given in paths {
-            let given = given.strip_prefix("~/").map_or(given.into(), |rest| Cow::from(path::join(home, rest)));
-            self.add_file(None, &FileUse { tree, ..tool_file(&given, access) });
-            for filter in filters.iter().filter(|filter| call.role == Role::Search && !filter.starts_with('!')) {
+            let given = given
+                .strip_prefix("~/")
+                .map_or(given.into(), |rest| Cow::from(path::join(home, rest)));
+            self.add_file(
+                None,
+                &FileUse {
+                    tree,
+                    ..tool_file(&given, access)
+                },
+            );
+            for filter in filters
+                .iter()
+                .filter(|filter| call.role == Role::Search && !filter.starts_with('!'))
+            {
                 self.add_file(None, &glob_read(&path::join(&given, filter)));
             }
         }
         if call.role == Role::Read {
-            filters.iter().for_each(|filter| self.add_file(None, &glob_read(filter)));
+            filters
+                .iter()
+                .for_each(|filter| self.add_file(None, &glob_read(filter)));
         }
     }
 
     /// Gemini CLI's tool has no `url`: it fetches each address in its prompt.
     fn add_sites(&mut self, call: &Call) {
         let in_prompt = || {
-            let words = call.text("prompt").unwrap_or_default().split(|c: char| c.is_whitespace() || "<>\"'()".contains(c));
-            words.filter(|word| word.contains("://")).map(|word| word.trim_end_matches([',', ';', '!', '?'])).collect()
+            let words = call
+                .text("prompt")
+                .unwrap_or_default()
+                .split(|c: char| c.is_whitespace() || "<>\"'()".contains(c));
+            words
+                .filter(|word| word.contains("://"))
+                .map(|word| word.trim_end_matches([',', ';', '!', '?']))
+                .collect()
         };
         let addresses: Vec<&str> = call.text("url").map_or_else(in_prompt, |url| vec![url]);
-        let host = |address: &str| Some(url::Url::parse(address).ok()?.host_str()?.trim_end_matches('.').to_owned());
+        let host = |address: &str| {
+            Some(
+                url::Url::parse(address)
+                    .ok()?
+                    .host_str()?
+                    .trim_end_matches('.')
+                    .to_owned(),
+            )
+        };
         self.sites = addresses.into_iter().map(host).collect();
         if self.sites.is_empty() {
             self.sites.push(None);
         }
-        self.list.extend((0..self.sites.len()).map(|site| Action { site: Some(site), ..Action::default() }));
+        self.list.extend((0..self.sites.len()).map(|site| Action {
+            site: Some(site),
+            ..Action::default()
+        }));
     }
 
     pub fn programs(&self) -> &[Program<'e>] {
@@ -157,16 +232,33 @@ impl<'e> Actions<'e> {
 }
 
 fn tool_file(path: &str, access: Access) -> FileUse<'_> {
-    FileUse { path: path.into(), access, form: PathForm::Exact, redirection: false, tree: false }
+    FileUse {
+        path: path.into(),
+        access,
+        form: PathForm::Exact,
+        redirection: false,
+        tree: false,
+    }
 }
 
 fn glob_read(glob: &str) -> FileUse<'_> {
-    let form = if glob.contains(['*', '?', '[', '{']) { PathForm::Glob } else { PathForm::Exact };
-    FileUse { form, ..tool_file(glob, Access::Read) }
+    let form = if glob.contains(['*', '?', '[', '{']) {
+        PathForm::Glob
+    } else {
+        PathForm::Exact
+    };
+    FileUse {
+        form,
+        ..tool_file(glob, Access::Read)
+    }
 }
 
 /// An argument that may be one text or a list of them.
 fn texts<'a>(call: &'a Call, name: &str) -> impl Iterator<Item = &'a str> {
-    let values = call.arguments.get(name).map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let values = call.arguments.get(name).map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
     values.unwrap_or_default().iter().filter_map(Value::as_str)
 }

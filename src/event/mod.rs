@@ -32,7 +32,10 @@ pub enum EventError {
 
 impl EventError {
     pub(crate) fn too_large() -> Self {
-        Self::Unreadable(format!("it is larger than the limit of {} MiB", MAX_EVENT_BYTES >> 20))
+        Self::Unreadable(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_EVENT_BYTES >> 20
+        ))
     }
 }
 
@@ -98,7 +101,10 @@ impl Event {
 
     /// The `event_id` that hooks are given.
     pub fn id(&self) -> &str {
-        self.id.get_or_init(|| self.text("event_id").map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned))
+        self.id.get_or_init(|| {
+            self.text("event_id")
+                .map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned)
+        })
     }
 
     pub(crate) fn call(&self) -> Option<&Call> {
@@ -117,7 +123,10 @@ impl Event {
 
     /// Every field of the payload, under our names.
     pub(crate) fn fields(&self) -> Result<&Map<String, Value>, EventError> {
-        self.fields.get_or_init(|| host::all_fields(self)).as_ref().map_err(Clone::clone)
+        self.fields
+            .get_or_init(|| host::all_fields(self))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// What a `matcher` is compared with on an event that has no tool.
@@ -126,10 +135,22 @@ impl Event {
             EventKind::SubagentStart | EventKind::SubagentStop => &["agent_type"],
             EventKind::SessionEnd => &["reason"],
             EventKind::StopFailure => &["error"],
-            _ => &["source", "trigger", "notification_type", "load_reason", "command_name", "mcp_server_name", "file_path"],
+            _ => &[
+                "source",
+                "trigger",
+                "notification_type",
+                "load_reason",
+                "command_name",
+                "mcp_server_name",
+                "file_path",
+            ],
         };
         let subject = fields.iter().find_map(|field| self.text(field))?;
-        Some(if self.kind == EventKind::FileChanged { path::name(subject) } else { subject })
+        Some(if self.kind == EventKind::FileChanged {
+            path::name(subject)
+        } else {
+            subject
+        })
     }
 
     /// The same call with other arguments.
@@ -145,6 +166,11 @@ impl Event {
             fields.insert("commit".into(), commit);
             fields
         });
-        Self { kind: EventKind::PostCommit, fields: fields.into(), id: OnceLock::new(), ..self.clone() }
+        Self {
+            kind: EventKind::PostCommit,
+            fields: fields.into(),
+            id: OnceLock::new(),
+            ..self.clone()
+        }
     }
 }

@@ -16,7 +16,9 @@ fn from_windows(path: &str) -> String {
     let path = path.replace('\\', "/");
     let path = path.strip_prefix("//?/").unwrap_or(&path);
     match path.as_bytes() {
-        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => format!("{}:{}", path[1..2].to_uppercase(), &path[2..]),
+        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            format!("{}:{}", path[1..2].to_uppercase(), &path[2..])
+        }
         _ if has_drive(path) => format!("{}{}", path[..1].to_uppercase(), &path[1..]),
         _ => path.to_owned(),
     }
@@ -24,8 +26,11 @@ fn from_windows(path: &str) -> String {
 
 /// `path` as seen from the absolute folder `base`. `..` is kept, as a symlink may precede it.
 pub(crate) fn join(base: &str, path: &str) -> String {
-    let (base, path): (Cow<str>, Cow<str>) =
-        if is_windows(base) { (from_windows(base).into(), from_windows(path).into()) } else { (base.into(), path.into()) };
+    let (base, path): (Cow<str>, Cow<str>) = if is_windows(base) {
+        (from_windows(base).into(), from_windows(path).into())
+    } else {
+        (base.into(), path.into())
+    };
     let on_drive = has_drive(&base);
     match path.starts_with('/') {
         true if on_drive && !path.starts_with("//") => [&base[..2], &path].concat(),
@@ -100,6 +105,9 @@ mod tests {
 
     #[test]
     fn a_longer_name_is_not_below_a_folder() {
-        assert_eq!([below("/p", "/p/a"), below("/p", "/p"), below("/p", "/px/a")], [Some("a"), Some(""), None]);
+        assert_eq!(
+            [below("/p", "/p/a"), below("/p", "/p"), below("/p", "/px/a")],
+            [Some("a"), Some(""), None]
+        );
     }
 }

@@ -21,11 +21,20 @@ pub(crate) enum Role {
 
 /// Each row starts with Claude Code's name; the other hosts' names follow.
 const TOOLS: &[(Role, &str)] = &[
-    (Role::Shell, "Bash Shell run_shell_command exec_command shell_command local_shell"),
-    (Role::Read, "Read read_file ReadFile view view_image read_many_files"),
+    (
+        Role::Shell,
+        "Bash Shell run_shell_command exec_command shell_command local_shell",
+    ),
+    (
+        Role::Read,
+        "Read read_file ReadFile view view_image read_many_files",
+    ),
     (Role::Edit, "Edit replace apply_patch str_replace"),
     (Role::Edit, "Write write_file WriteFile create"),
-    (Role::Search, "Grep grep_search SearchFiles search_file_content rg"),
+    (
+        Role::Search,
+        "Grep grep_search SearchFiles search_file_content rg",
+    ),
     (Role::List, "Glob FindFiles"),
     (Role::List, "LS list_directory ListFiles ReadFolder"),
     (Role::Edit, "MultiEdit"),
@@ -35,7 +44,10 @@ const TOOLS: &[(Role, &str)] = &[
     (Role::Fetch, "WebFetch web_fetch"),
     (Role::Agent, "Agent Task invoke_agent spawn_agent"),
     (Role::Other, "WebSearch web_search google_web_search"),
-    (Role::Other, "TodoWrite todo_write write_todos update_plan update_todo"),
+    (
+        Role::Other,
+        "TodoWrite todo_write write_todos update_plan update_todo",
+    ),
     (Role::Other, "Skill activate_skill"),
     (Role::Other, "AskUserQuestion ask_user_question ask_user"),
     (Role::Other, "EnterPlanMode enter_plan_mode"),
@@ -46,13 +58,19 @@ const TOOLS: &[(Role, &str)] = &[
 
 /// Our name and the role of the tool that any host calls `name`, in any letter case.
 pub(crate) fn known(name: &str) -> Option<(&'static str, Role)> {
-    let (role, names) = TOOLS.iter().find(|(_, names)| names.split(' ').any(|known| known.eq_ignore_ascii_case(name)))?;
+    let (role, names) = TOOLS.iter().find(|(_, names)| {
+        names
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(name))
+    })?;
     Some((names.split(' ').next()?, *role))
 }
 
 /// Our names of the known tools.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    TOOLS.iter().filter_map(|(_, names)| names.split(' ').next())
+    TOOLS
+        .iter()
+        .filter_map(|(_, names)| names.split(' ').next())
 }
 
 /// Arguments that hosts spell differently, each row led by Claude Code's spelling.
@@ -69,7 +87,13 @@ const ARGUMENTS: &[&[&str]] = &[
 /// The argument `name` of a tool's input, under that or another host's spelling.
 pub(crate) fn argument<'a>(input: &'a Value, name: &str) -> Option<&'a Value> {
     let present = |name: &str| input.get(name).filter(|value| !value.is_null());
-    present(name).or_else(|| ARGUMENTS.iter().find(|row| row[0] == name)?.iter().find_map(|name| present(name)))
+    present(name).or_else(|| {
+        ARGUMENTS
+            .iter()
+            .find(|row| row[0] == name)?
+            .iter()
+            .find_map(|name| present(name))
+    })
 }
 
 /// One call of a tool.
@@ -91,13 +115,25 @@ impl Call {
 
     /// The text of a patch, which Codex passes as `command` and Copilot CLI as the whole input.
     pub fn patch(&self) -> Option<&str> {
-        let patch = self.arguments.as_str().or_else(|| ["command", "patch", "input"].iter().find_map(|key| self.text(key)));
+        let patch = self.arguments.as_str().or_else(|| {
+            ["command", "patch", "input"]
+                .iter()
+                .find_map(|key| self.text(key))
+        });
         patch.filter(|_| self.role == Role::Edit && self.text("file_path").is_none())
     }
 
     /// What the call is about, for a line of the log.
     pub fn summary(&self) -> &str {
-        let patched = self.patch().and_then(|patch| crate::shell::patched_files(patch).next());
-        patched.or_else(|| ["command", "file_path", "url", "pattern", "subagent_type"].iter().find_map(|key| self.text(key))).unwrap_or_default()
+        let patched = self
+            .patch()
+            .and_then(|patch| crate::shell::patched_files(patch).next());
+        patched
+            .or_else(|| {
+                ["command", "file_path", "url", "pattern", "subagent_type"]
+                    .iter()
+                    .find_map(|key| self.text(key))
+            })
+            .unwrap_or_default()
     }
 }

@@ -17,8 +17,14 @@ pub(crate) struct Kept {
 /// texts that must wait.
 pub(crate) fn fit(support: &Support, verdict: &mut Verdict) -> Kept {
     let is_gate = support.event.is_gate();
-    if let Some(input) = verdict.updated_input.as_ref().filter(|_| !support.can(Can::Rewrite) && !verdict.is_denied()) {
-        let reason = format!("A hook changed this call, and this agent cannot apply the change. Call the tool again with this input: {input}");
+    if let Some(input) = verdict
+        .updated_input
+        .as_ref()
+        .filter(|_| !support.can(Can::Rewrite) && !verdict.is_denied())
+    {
+        let reason = format!(
+            "A hook changed this call, and this agent cannot apply the change. Call the tool again with this input: {input}"
+        );
         verdict.merge(Verdict::new(Decision::Deny, reason));
     }
     match verdict.decision {
@@ -34,7 +40,14 @@ pub(crate) fn fit(support: &Support, verdict: &mut Verdict) -> Kept {
         }
         Some(Decision::Deny) if !support.can(Can::Deny) => {
             let reason = verdict.withdraw();
-            append(if support.can(Can::Context) { &mut verdict.context } else { &mut verdict.notice }, &reason);
+            append(
+                if support.can(Can::Context) {
+                    &mut verdict.context
+                } else {
+                    &mut verdict.notice
+                },
+                &reason,
+            );
         }
         _ => {}
     }
@@ -65,27 +78,55 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
         }
     };
     // Codex discards a refusal that gives no reason.
-    let reason = if verdict.reason.is_empty() && verdict.is_denied() { "Refused by a hook." } else { &verdict.reason };
+    let reason = if verdict.reason.is_empty() && verdict.is_denied() {
+        "Refused by a hook."
+    } else {
+        &verdict.reason
+    };
     let decision = verdict.decision.map_or("", Decision::name);
     match support.event {
         EventKind::PreToolUse if host == Host::Gemini => {
             set(&mut top, "decision", decision);
             set(&mut top, "reason", reason);
-            specific.extend(verdict.updated_input.clone().map(|input| ("tool_input".into(), input)));
+            specific.extend(
+                verdict
+                    .updated_input
+                    .clone()
+                    .map(|input| ("tool_input".into(), input)),
+            );
         }
         EventKind::PreToolUse => {
             // Codex takes a rewrite only beside an `allow`, which there skips no approval.
             let needs_allow = host == Host::Codex && verdict.updated_input.is_some();
-            set(&mut specific, "permissionDecision", if needs_allow { "allow" } else { decision });
+            set(
+                &mut specific,
+                "permissionDecision",
+                if needs_allow { "allow" } else { decision },
+            );
             set(&mut specific, "permissionDecisionReason", reason);
-            let key = if host == Host::Copilot { "modifiedArgs" } else { "updatedInput" };
-            specific.extend(verdict.updated_input.clone().map(|input| (key.into(), input)));
+            let key = if host == Host::Copilot {
+                "modifiedArgs"
+            } else {
+                "updatedInput"
+            };
+            specific.extend(
+                verdict
+                    .updated_input
+                    .clone()
+                    .map(|input| (key.into(), input)),
+            );
         }
         // To ask here is to say nothing: the host is about to.
-        EventKind::PermissionRequest if matches!(verdict.decision, Some(Decision::Allow | Decision::Deny)) => {
+        EventKind::PermissionRequest
+            if matches!(verdict.decision, Some(Decision::Allow | Decision::Deny)) =>
+        {
             let mut answer = Map::new();
             set(&mut answer, "behavior", decision);
-            set(&mut answer, "message", if verdict.is_denied() { reason } else { "" });
+            set(
+                &mut answer,
+                "message",
+                if verdict.is_denied() { reason } else { "" },
+            );
             match host {
                 Host::Copilot => top = answer,
                 _ => drop(specific.insert("decision".into(), answer.into())),
@@ -104,7 +145,11 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
         set(&mut top, "stopReason", reason);
     }
     // Codex discards a whole answer for one field that it does not know.
-    if let Some(fields) = verdict.host_fields.as_deref().filter(|_| host != Host::Codex && !verdict.is_denied()) {
+    if let Some(fields) = verdict
+        .host_fields
+        .as_deref()
+        .filter(|_| host != Host::Codex && !verdict.is_denied())
+    {
         specific.extend(fields.clone());
     }
     if host == Host::Copilot {

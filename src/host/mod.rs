@@ -9,9 +9,9 @@ mod transcript;
 
 pub(crate) use answer::{Kept, fit, render};
 pub(crate) use read::{Reading, all_fields, with_input};
-pub(crate) use transcript::{Usage, usage_in_event, usage_in_transcript};
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Can, Support};
+pub(crate) use transcript::{Usage, usage_in_event, usage_in_transcript};
 
 /// A coding agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
@@ -76,13 +76,20 @@ impl Host {
     /// The folder that it was started in, if it says. Those that do also set Claude Code's variable.
     pub(crate) fn started_in(self) -> Option<std::path::PathBuf> {
         let variables = [self.project_variable()?, "CLAUDE_PROJECT_DIR"];
-        variables.iter().filter_map(std::env::var_os).map(std::path::PathBuf::from).find(|path| path.is_absolute())
+        variables
+            .iter()
+            .filter_map(std::env::var_os)
+            .map(std::path::PathBuf::from)
+            .find(|path| path.is_absolute())
     }
 
     /// The host whose variables are set. The order matters: Qwen Code sets Gemini CLI's too.
     pub(crate) fn from_environment() -> Self {
         let is_set = |host: &Self| host.project_variable().and_then(std::env::var_os).is_some();
-        [Self::Qwen, Self::Copilot, Self::Gemini].into_iter().find(is_set).unwrap_or(Self::Claude)
+        [Self::Qwen, Self::Copilot, Self::Gemini]
+            .into_iter()
+            .find(is_set)
+            .unwrap_or(Self::Claude)
     }
 
     /// Whether a refused Stop comes back as a UserPromptSubmit that holds the reason.

@@ -16,22 +16,41 @@ pub(crate) struct Reading(Event);
 
 impl Reading {
     /// `registered` is the event's name in the host's settings, for a payload that has none.
-    pub fn of(payload: &str, named: Option<Host>, registered: Option<&str>) -> Result<Self, EventError> {
+    pub fn of(
+        payload: &str,
+        named: Option<Host>,
+        registered: Option<&str>,
+    ) -> Result<Self, EventError> {
         let head = read_head(payload)?;
         let host = match named {
             // Copilot CLI also runs the hooks in a project's Claude Code settings.
-            Some(Host::Claude) if head.contains_key("timestamp") && std::env::var_os("COPILOT_CLI").is_some() => Host::Copilot,
+            Some(Host::Claude)
+                if head.contains_key("timestamp") && std::env::var_os("COPILOT_CLI").is_some() =>
+            {
+                Host::Copilot
+            }
             Some(host) => host,
             None => host_of(&head).unwrap_or_else(Host::from_environment),
         };
-        let name = text(&head, "hook_event_name").or(registered).or_else(|| unnamed_event(&head).filter(|_| host == Host::Copilot));
-        let name = name.ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
-        let mut support = host.support_by_name(name).ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
-        if support.native() == "AfterTool" && head.get("tool_response").is_some_and(|response| !response["error"].is_null()) {
+        let name = text(&head, "hook_event_name")
+            .or(registered)
+            .or_else(|| unnamed_event(&head).filter(|_| host == Host::Copilot));
+        let name =
+            name.ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
+        let mut support = host
+            .support_by_name(name)
+            .ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
+        if support.native() == "AfterTool"
+            && head
+                .get("tool_response")
+                .is_some_and(|response| !response["error"].is_null())
+        {
             support.event = EventKind::PostToolUseFailure;
         }
         let is_echo = match (host, support.event) {
-            (Host::Qwen, EventKind::UserPromptSubmit) => !head.contains_key("submitted_prompt") && is_continuation(&head),
+            (Host::Qwen, EventKind::UserPromptSubmit) => {
+                !head.contains_key("submitted_prompt") && is_continuation(&head)
+            }
             (Host::Gemini, EventKind::PreCompact) => text(&head, "trigger") != Some("manual"),
             _ => false,
         };
@@ -41,23 +60,49 @@ impl Reading {
     /// What an `http` hook sent: it is in our names already, and nothing in it is an echo.
     pub fn of_hookgate(payload: &str) -> Result<Self, EventError> {
         let head = read_head(payload)?;
-        let host = text(&head, "host").and_then(Host::from_name).unwrap_or(Host::Claude);
-        let name = text(&head, "hook_event_name").ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
-        let kind = EventKind::from_name(name).ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
+        let host = text(&head, "host")
+            .and_then(Host::from_name)
+            .unwrap_or(Host::Claude);
+        let name = text(&head, "hook_event_name")
+            .ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
+        let kind =
+            EventKind::from_name(name).ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
         Self::new(host, Support::complete(kind), false, head)
     }
 
-    fn new(host: Host, support: Support, is_echo: bool, mut head: Fields) -> Result<Self, EventError> {
+    fn new(
+        host: Host,
+        support: Support,
+        is_echo: bool,
+        mut head: Fields,
+    ) -> Result<Self, EventError> {
         let kind = support.event;
-        let call = if kind.has_tool() { read_call(host, &mut head) } else { None };
+        let call = if kind.has_tool() {
+            read_call(host, &mut head)
+        } else {
+            None
+        };
         if call.is_none() && kind.has_tool() && kind.is_gate() {
             return Err(EventError::Unreadable("it has no `tool_name`".into()));
         }
         // Copilot CLI's word for what the others call `startup`.
-        if let Some(source) = head.get_mut("source").filter(|source| host == Host::Copilot && *source == "new") {
+        if let Some(source) = head
+            .get_mut("source")
+            .filter(|source| host == Host::Copilot && *source == "new")
+        {
             *source = "startup".into();
         }
-        Ok(Self(Event { host, kind, support, is_echo, call, head, payload: String::new(), fields: OnceLock::new(), id: OnceLock::new() }))
+        Ok(Self(Event {
+            host,
+            kind,
+            support,
+            is_echo,
+            call,
+            head,
+            payload: String::new(),
+            fields: OnceLock::new(),
+            id: OnceLock::new(),
+        }))
     }
 
     pub fn into_event(self, payload: String) -> Event {
@@ -74,7 +119,11 @@ fn without_bom(payload: &str) -> &str {
 }
 
 fn unreadable(error: serde_json::Error) -> EventError {
-    if error.is_eof() { EventError::Incomplete } else { EventError::Unreadable(error.to_string()) }
+    if error.is_eof() {
+        EventError::Incomplete
+    } else {
+        EventError::Unreadable(error.to_string())
+    }
 }
 
 fn read_head(payload: &str) -> Result<Fields, EventError> {
@@ -122,30 +171,52 @@ fn unnamed_event(head: &Fields) -> Option<&'static str> {
         (has("prompt"), "UserPromptSubmit"),
         (has("reason"), "SessionEnd"),
     ];
-    signs.into_iter().find_map(|(seen, name)| seen.then_some(name))
+    signs
+        .into_iter()
+        .find_map(|(seen, name)| seen.then_some(name))
 }
 
 /// Copilot CLI may pass a tool's arguments as JSON inside a string.
 fn unwrap_arguments(input: &mut Value) {
-    if let Some(object) = input.as_str().filter(|text| text.starts_with('{')).and_then(|text| json::parse(text).ok()) {
+    if let Some(object) = input
+        .as_str()
+        .filter(|text| text.starts_with('{'))
+        .and_then(|text| json::parse(text).ok())
+    {
         *input = object;
     }
 }
 
 fn read_call(host: Host, head: &mut Fields) -> Option<Call> {
-    let mut arguments = head.get_mut("tool_input").map(Value::take).unwrap_or_default();
+    let mut arguments = head
+        .get_mut("tool_input")
+        .map(Value::take)
+        .unwrap_or_default();
     unwrap_arguments(&mut arguments);
     let given = text(head, "tool_name")?;
     let mcp = |server: &str, tool: &str| (format!("mcp__{server}__{tool}"), Role::Other);
-    let context = head.get("mcp_context").and_then(|context| Some((context["server_name"].as_str()?, context["tool_name"].as_str()?)));
+    let context = head.get("mcp_context").and_then(|context| {
+        Some((
+            context["server_name"].as_str()?,
+            context["tool_name"].as_str()?,
+        ))
+    });
     let (name, role) = match (context, tool::known(given), given.rsplit_once('-')) {
         (Some((server, tool)), ..) => mcp(server, tool),
         (_, Some((name, role)), _) => (name.to_owned(), role),
-        (.., Some((server, tool))) if host == Host::Copilot && !given.starts_with("mcp__") => mcp(server, tool),
+        (.., Some((server, tool))) if host == Host::Copilot && !given.starts_with("mcp__") => {
+            mcp(server, tool)
+        }
         _ => (given.to_owned(), Role::Other),
     };
     let dialect = dialect(host, &name, text(head, "cwd").is_some_and(path::is_windows));
-    Some(Call { host_name: text(head, "host_tool_name").unwrap_or(given).to_owned(), name, role, dialect, arguments })
+    Some(Call {
+        host_name: text(head, "host_tool_name").unwrap_or(given).to_owned(),
+        name,
+        role,
+        dialect,
+        arguments,
+    })
 }
 
 /// The shell that a host runs commands with. Claude Code's and Copilot CLI's `Bash` is bash everywhere.
@@ -160,7 +231,10 @@ fn dialect(host: Host, tool: &str, on_windows: bool) -> Dialect {
 
 pub(crate) fn all_fields(event: &Event) -> Result<Fields, EventError> {
     let native: Fields = json::parse(without_bom(&event.payload)).map_err(unreadable)?;
-    let mut fields: Fields = native.into_iter().map(|(name, value)| (common_name(&name).to_owned(), value)).collect();
+    let mut fields: Fields = native
+        .into_iter()
+        .map(|(name, value)| (common_name(&name).to_owned(), value))
+        .collect();
     fields.get_mut("tool_input").map(unwrap_arguments);
     if let (Some(source), Some(common)) = (fields.get_mut("source"), event.head.get("source")) {
         source.clone_from(common);
@@ -173,8 +247,12 @@ pub(crate) fn all_fields(event: &Event) -> Result<Fields, EventError> {
 
 pub(crate) fn with_input(event: &Event, input: &Value) -> Result<Event, EventError> {
     let mut native: Fields = json::parse(without_bom(&event.payload)).map_err(unreadable)?;
-    let key = native.keys().find(|name| common_name(name) == "tool_input").map_or("tool_input".into(), String::clone);
+    let key = native
+        .keys()
+        .find(|name| common_name(name) == "tool_input")
+        .map_or("tool_input".into(), String::clone);
     native.insert(key, input.clone());
     let payload = Value::from(native).to_string();
-    Reading::new(event.host, event.support, false, read_head(&payload)?).map(|reading| reading.into_event(payload))
+    Reading::new(event.host, event.support, false, read_head(&payload)?)
+        .map(|reading| reading.into_event(payload))
 }

@@ -37,18 +37,21 @@ impl Keep {
             (Self::Event, "tool_response") => Some(Self::Error),
             (
                 Self::Event,
-                "hook_event_name" | "session_id" | "cwd" | "transcript_path" | "timestamp" | "tool_name" | "tool_use_id"
-                | "turn_id" | "agent_id" | "agent_type" | "permission_mode" | "model" | "mcp_context" | "prompt"
-                | "submitted_prompt" | "source" | "trigger" | "reason" | "error" | "notification_type" | "load_reason"
-                | "command_name" | "mcp_server_name" | "file_path" | "stop_hook_active" | "stop_reason" | "input_tokens"
-                | "context_tokens" | "context_limit" | "context_window" | "event_id" | "host" | "host_tool_name"
-                | "project_dir" | "user" | "git" | "hookgate_probe",
+                "hook_event_name" | "session_id" | "cwd" | "transcript_path" | "timestamp"
+                | "tool_name" | "tool_use_id" | "turn_id" | "agent_id" | "agent_type"
+                | "permission_mode" | "model" | "mcp_context" | "prompt" | "submitted_prompt"
+                | "source" | "trigger" | "reason" | "error" | "notification_type" | "load_reason"
+                | "command_name" | "mcp_server_name" | "file_path" | "stop_hook_active"
+                | "stop_reason" | "input_tokens" | "context_tokens" | "context_limit"
+                | "context_window" | "event_id" | "host" | "host_tool_name" | "project_dir"
+                | "user" | "git" | "hookgate_probe",
             )
             | (
                 Self::Arguments,
-                "command" | "patch" | "input" | "file_path" | "notebook_path" | "absolute_path" | "path" | "paths"
-                | "directory" | "dir_path" | "workdir" | "pattern" | "glob" | "include" | "include_pattern" | "url"
-                | "prompt" | "subagent_type" | "agent_name" | "agent_type",
+                "command" | "patch" | "input" | "file_path" | "notebook_path" | "absolute_path"
+                | "path" | "paths" | "directory" | "dir_path" | "workdir" | "pattern" | "glob"
+                | "include" | "include_pattern" | "url" | "prompt" | "subagent_type" | "agent_name"
+                | "agent_type",
             )
             | (Self::Error, "error")
             | (Self::All, _) => Some(Self::All),
@@ -101,7 +104,11 @@ impl<'de> Visitor<'de> for Keep {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(if matches!(self, Self::Arguments) { text.into() } else { Value::Null })
+        Ok(if matches!(self, Self::Arguments) {
+            text.into()
+        } else {
+            Value::Null
+        })
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {

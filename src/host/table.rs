@@ -196,10 +196,19 @@ impl Host {
     /// The row for an event's name in a payload. An event that only other hosts are known to
     /// raise can be hooked, though nothing is expected of the answer.
     pub(crate) fn support_by_name(self, name: &str) -> Option<Support> {
-        let native = self.events().iter().find(|support| support.native() == name);
+        let native = self
+            .events()
+            .iter()
+            .find(|support| support.native() == name);
         native.copied().or_else(|| {
             let kind = EventKind::from_name(name)?;
-            Some(self.support(kind).map_or(row(kind, &[]), |support| Support { event: kind, ..*support }))
+            Some(
+                self.support(kind)
+                    .map_or(row(kind, &[]), |support| Support {
+                        event: kind,
+                        ..*support
+                    }),
+            )
         })
     }
 

@@ -19,16 +19,24 @@ pub(crate) struct Usage {
 
 impl Usage {
     fn or(self, other: Self) -> Self {
-        Self { tokens: self.tokens.or(other.tokens), window: self.window.or(other.window) }
+        Self {
+            tokens: self.tokens.or(other.tokens),
+            window: self.window.or(other.window),
+        }
     }
 }
 
 pub(crate) fn usage_in_event(event: &Event) -> Usage {
     let number = |name: &str| event.head.get(name).and_then(Value::as_u64);
-    let window = event.head.get("context_window").and_then(|window| window["context_window_size"].as_u64());
+    let window = event
+        .head
+        .get("context_window")
+        .and_then(|window| window["context_window_size"].as_u64());
     Usage {
         tokens: number("context_tokens").or(number("input_tokens")),
-        window: window.or(number("context_limit")).or((event.host == Host::Gemini).then_some(GEMINI_WINDOW)),
+        window: window
+            .or(number("context_limit"))
+            .or((event.host == Host::Gemini).then_some(GEMINI_WINDOW)),
     }
 }
 
@@ -36,7 +44,10 @@ pub(crate) fn usage_in_event(event: &Event) -> Usage {
 pub(crate) fn usage_in_transcript(event: &Event, home: &Path, needs_window: bool) -> Usage {
     let mut usage = usage_in_event(event);
     // Claude Code's transcript never names the window.
-    let is_enough = |usage: Usage| usage.tokens.is_some() && (usage.window.is_some() || !needs_window || event.host == Host::Claude);
+    let is_enough = |usage: Usage| {
+        usage.tokens.is_some()
+            && (usage.window.is_some() || !needs_window || event.host == Host::Claude)
+    };
     if let Some(path) = transcript_path(event, home).filter(|_| !is_enough(usage)) {
         let in_subagent = !event.agent_id().is_empty();
         // An unreadable transcript leaves the fact absent, and the trace says so.
@@ -49,17 +60,33 @@ pub(crate) fn usage_in_transcript(event: &Event, home: &Path, needs_window: bool
 }
 
 fn transcript_path(event: &Event, home: &Path) -> Option<PathBuf> {
-    let given = event.text("transcript_path").filter(|path| !path.is_empty()).map(Path::new);
+    let given = event
+        .text("transcript_path")
+        .filter(|path| !path.is_empty())
+        .map(Path::new);
     let own_file = format!("agent-{}.jsonl", event.agent_id());
     match event.host {
         Host::Copilot if given.is_none() => {
-            let folder = std::env::var_os("COPILOT_HOME").map_or_else(|| home.join(".copilot"), PathBuf::from);
-            Some(folder.join("session-state").join(event.session_id()).join("events.jsonl"))
+            let folder = std::env::var_os("COPILOT_HOME")
+                .map_or_else(|| home.join(".copilot"), PathBuf::from);
+            Some(
+                folder
+                    .join("session-state")
+                    .join(event.session_id())
+                    .join("events.jsonl"),
+            )
         }
         _ if event.agent_id().is_empty() => given.map(Path::to_owned),
         // Inside a subagent these two still name the parent's file.
         Host::Claude => Some(given?.with_extension("").join("subagents").join(own_file)),
-        Host::Qwen => Some(given?.parent()?.parent()?.join("subagents").join(event.session_id()).join(own_file)),
+        Host::Qwen => Some(
+            given?
+                .parent()?
+                .parent()?
+                .join("subagents")
+                .join(event.session_id())
+                .join(own_file),
+        ),
         _ => given.map(Path::to_owned),
     }
 }
@@ -71,23 +98,48 @@ fn read_record(host: Host, in_subagent: bool, line: &[u8]) -> Option<Usage> {
     let at = |pointer: &str| record.pointer(pointer).and_then(Value::as_u64);
     let sum = |object: &str, first: &str, others: &[&str]| {
         let field = |name: &str| at(&format!("{object}/{name}"));
-        Some(others.iter().filter_map(|name| field(name)).fold(field(first)?, u64::saturating_add))
+        Some(
+            others
+                .iter()
+                .filter_map(|name| field(name))
+                .fold(field(first)?, u64::saturating_add),
+        )
     };
     let (tokens, window) = match (host, record["type"].as_str()?) {
-        (Host::Qwen, "assistant") => (at("/usageMetadata/promptTokenCount"), at("/contextWindowSize")),
-        (Host::Qwen, "system") if record["subtype"] == "chat_compression" => (at("/systemPayload/info/newTokenCount"), None),
+        (Host::Qwen, "assistant") => (
+            at("/usageMetadata/promptTokenCount"),
+            at("/contextWindowSize"),
+        ),
+        (Host::Qwen, "system") if record["subtype"] == "chat_compression" => {
+            (at("/systemPayload/info/newTokenCount"), None)
+        }
         (Host::Claude, _) if record["isSidechain"] == true && !in_subagent => return None,
         // An API error is recorded as a synthetic reply that used nothing.
-        (Host::Claude, "assistant") if record["message"]["model"] != "<synthetic>" => {
-            (sum("/message/usage", "input_tokens", &["cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"]), None)
+        (Host::Claude, "assistant") if record["message"]["model"] != "<synthetic>" => (
+            sum(
+                "/message/usage",
+                "input_tokens",
+                &[
+                    "cache_creation_input_tokens",
+                    "cache_read_input_tokens",
+                    "output_tokens",
+                ],
+            ),
+            None,
+        ),
+        (Host::Claude, "system") if record["subtype"] == "compact_boundary" => {
+            (at("/compactMetadata/postTokens").or(Some(0)), None)
         }
-        (Host::Claude, "system") if record["subtype"] == "compact_boundary" => (at("/compactMetadata/postTokens").or(Some(0)), None),
         (Host::Gemini, "gemini") => (at("/tokens/total").or(at("/tokens/input")), None),
         (Host::Codex, "token_usage_record") => (at("/payload/usage/total_tokens"), None),
-        (Host::Codex, "event_msg") if record["payload"]["type"] == "token_count" => {
-            (at("/payload/info/last_token_usage/total_tokens"), at("/payload/info/model_context_window"))
-        }
-        (Host::Copilot, "session.usage_record") => (sum("/data/usage", "inputTokens", &["outputTokens"]), at("/data/usage/maxPromptTokens")),
+        (Host::Codex, "event_msg") if record["payload"]["type"] == "token_count" => (
+            at("/payload/info/last_token_usage/total_tokens"),
+            at("/payload/info/model_context_window"),
+        ),
+        (Host::Copilot, "session.usage_record") => (
+            sum("/data/usage", "inputTokens", &["outputTokens"]),
+            at("/data/usage/maxPromptTokens"),
+        ),
         _ => return None,
     };
     Some(Usage { tokens, window })
@@ -106,7 +158,10 @@ fn lines_from_end(path: &Path, mut is_done: impl FnMut(&[u8]) -> bool) -> io::Re
         file.read_exact(&mut block)?;
         block.append(&mut partial);
         let mut end = block.len();
-        for start in memchr::memrchr_iter(b'\n', &block).map(|at| at + 1).chain((position == 0).then_some(0)) {
+        for start in memchr::memrchr_iter(b'\n', &block)
+            .map(|at| at + 1)
+            .chain((position == 0).then_some(0))
+        {
             if is_done(&block[start..end]) {
                 return Ok(());
             }

@@ -1,0 +1,4 @@
+//! The real program, run as an agent or a user would.
+
+#[path = "../common/mod.rs"]
+mod common;
