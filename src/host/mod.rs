@@ -102,6 +102,11 @@ impl Host {
         self == Self::Qwen
     }
 
+    /// Whether a hook that stands in two settings files, word for word, runs only once.
+    pub(crate) fn merges_equal_hooks(self) -> bool {
+        matches!(self, Self::Qwen | Self::Claude | Self::Gemini)
+    }
+
     /// The host with this [`name`](Self::name), in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL

@@ -42,6 +42,25 @@ pub(crate) fn is_executable(path: &Path) -> bool {
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
+/// Only root can give a file away, and only root would otherwise take it from its owner.
+pub(crate) fn copy_owner(from: &std::fs::Metadata, to: &File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(to, Some(from.uid()), Some(from.gid()));
+}
+
+/// For the machine's settings, which an administrator's strict umask would hide from the agents.
+pub(crate) fn let_everyone_read_new_files() {
+    // SAFETY: `umask` has no preconditions.
+    unsafe { libc::umask(0o022) };
+}
+
+/// Another process's command line, where the system shows it.
+pub(crate) fn arguments_of(process: u32) -> Option<Vec<String>> {
+    let bytes = std::fs::read(format!("/proc/{process}/cmdline")).ok()?;
+    let line = String::from_utf8_lossy(&bytes);
+    Some(line.split_terminator('\0').map(str::to_owned).collect())
+}
+
 /// Lets the child outlive us and the host's signals to our process group. The caller chooses its
 /// streams, and must not hand it ours: the host waits until they close.
 pub(crate) fn detached(command: &mut Command) -> &mut Command {

@@ -44,6 +44,15 @@ pub(crate) fn is_executable(path: &Path) -> bool {
         .any(|extension| path.with_added_extension(extension).is_file())
 }
 
+/// A new file takes its folder's access rules.
+pub(crate) fn copy_owner(_: &std::fs::Metadata, _: &std::fs::File) {}
+
+pub(crate) fn let_everyone_read_new_files() {}
+
+pub(crate) fn arguments_of(_: u32) -> Option<Vec<String>> {
+    None
+}
+
 pub(crate) fn detached(command: &mut Command) -> &mut Command {
     command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP)
 }

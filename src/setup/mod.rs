@@ -1,1 +1,48 @@
-//! Registering hookgate with the agents, and bringing their own hooks over.
+//! Wiring hookgate into the agents: their settings files, our entries there, and their own hooks.
+
+mod codex;
+pub(crate) mod duplicate;
+mod entry;
+mod obstacle;
+mod place;
+mod quote;
+mod registration;
+mod settings;
+
+pub(crate) use obstacle::Finding;
+pub(crate) use place::Machine;
+pub(crate) use registration::{Change, Registration};
+
+/// Which of an agent's settings files holds our entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub(crate) enum Scope {
+    /// Your own settings, for every project
+    #[default]
+    User,
+    /// This project's settings, for everyone who checks it out
+    Project,
+    /// The machine's settings, for every user
+    System,
+}
+
+impl Scope {
+    pub const ALL: [Self; 3] = [Self::System, Self::User, Self::Project];
+}
+
+impl std::fmt::Display for Scope {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::System => "system",
+        })
+    }
+}
+
+impl std::str::FromStr for Scope {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        clap::ValueEnum::from_str(name, true)
+    }
+}
