@@ -27,7 +27,7 @@ const TOOLS: &[(Role, &str)] = &[
     ),
     (
         Role::Read,
-        "Read read_file ReadFile view view_image read_many_files",
+        "Read read_file ReadFile view view_image zoom_image read_many_files",
     ),
     (Role::Edit, "Edit replace apply_patch str_replace"),
     (Role::Edit, "Write write_file WriteFile create"),
@@ -52,8 +52,18 @@ const TOOLS: &[(Role, &str)] = &[
     (Role::Other, "AskUserQuestion ask_user_question ask_user"),
     (Role::Other, "EnterPlanMode enter_plan_mode"),
     (Role::Other, "ExitPlanMode exit_plan_mode"),
-    (Role::Other, "TaskCreate"),
-    (Role::Other, "TaskUpdate"),
+    (Role::Other, "TaskCreate task_create"),
+    (Role::Other, "TaskUpdate task_update"),
+    (Role::Other, "TaskList task_list"),
+    (Role::Other, "TaskStop task_stop KillShell stop_bash"),
+    (Role::Other, "TaskOutput BashOutput read_bash"),
+    (Role::Other, "SendMessage send_message"),
+    (Role::Other, "CronCreate cron_create"),
+    (Role::Other, "CronDelete cron_delete"),
+    (Role::Other, "EnterWorktree enter_worktree"),
+    (Role::Other, "ExitWorktree exit_worktree"),
+    (Role::Other, "ToolSearch tool_search"),
+    (Role::Other, "LSP"),
 ];
 
 /// Our name and the role of the tool that any host calls `name`, in any letter case.

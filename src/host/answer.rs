@@ -1,6 +1,6 @@
 //! From a [`Verdict`] to the JSON that a host obeys.
 
-use super::{Can, Host, Support};
+use super::{Can, Host, Support, terminal};
 use crate::event::EventKind;
 use crate::verdict::{Decision, Verdict, append};
 use serde::{Deserialize, Serialize};
@@ -17,10 +17,13 @@ pub(crate) struct Kept {
 /// texts that must wait.
 pub(crate) fn fit(support: &Support, verdict: &mut Verdict) -> Kept {
     let is_gate = support.event.is_gate();
-    if let Some(input) = verdict
-        .updated_input
-        .as_ref()
-        .filter(|_| !support.can(Can::Rewrite) && !verdict.is_denied())
+    let can_rewrite = support.can(Can::Rewrite)
+        || support.can(Can::RewriteIfAllowed) && verdict.decision == Some(Decision::Allow);
+    let can_ask =
+        || support.can(Can::Ask) || support.can(Can::AskAtTerminal) && terminal::gemini_has_one();
+    if let Some(input) = &verdict.updated_input
+        && !can_rewrite
+        && !verdict.is_denied()
     {
         let reason = format!(
             "A hook changed this call, and this agent cannot apply the change. Call the tool again with this input: {input}"
@@ -29,8 +32,12 @@ pub(crate) fn fit(support: &Support, verdict: &mut Verdict) -> Kept {
     }
     match verdict.decision {
         Some(Decision::Allow) if !support.can(Can::Allow) => drop(verdict.withdraw()),
-        Some(Decision::Ask) if !support.can(Can::Ask) && is_gate => {
-            let reason = "This needs the user's approval, which a hook cannot ask for here. Do not work around it: tell the user.";
+        Some(Decision::Ask) if is_gate && !can_ask() => {
+            let reason = if support.event.has_tool() {
+                "This needs the user's approval, which a hook cannot ask for here. Do not work around it: tell the user."
+            } else {
+                "This needs approval, which a hook cannot ask for here."
+            };
             verdict.decision = Some(Decision::Deny);
             append(&mut verdict.reason, reason);
         }
@@ -84,16 +91,17 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
         &verdict.reason
     };
     let decision = verdict.decision.map_or("", Decision::name);
+    let rewrite = |key: &str| Some((key.to_owned(), verdict.updated_input.clone()?));
+    let mut notice = verdict.notice.clone();
     match support.event {
         EventKind::PreToolUse if host == Host::Gemini => {
             set(&mut top, "decision", decision);
             set(&mut top, "reason", reason);
-            specific.extend(
-                verdict
-                    .updated_input
-                    .clone()
-                    .map(|input| ("tool_input".into(), input)),
-            );
+            // Its prompt explains itself with the notice.
+            if verdict.decision == Some(Decision::Ask) {
+                append(&mut notice, reason);
+            }
+            specific.extend(rewrite("tool_input"));
         }
         EventKind::PreToolUse => {
             // Codex takes a rewrite only beside an `allow`, which there skips no approval.
@@ -109,12 +117,7 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
             } else {
                 "updatedInput"
             };
-            specific.extend(
-                verdict
-                    .updated_input
-                    .clone()
-                    .map(|input| (key.into(), input)),
-            );
+            specific.extend(rewrite(key));
         }
         // To ask here is to say nothing: the host is about to.
         EventKind::PermissionRequest
@@ -127,6 +130,7 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
                 "message",
                 if verdict.is_denied() { reason } else { "" },
             );
+            answer.extend(rewrite("updatedInput"));
             match host {
                 Host::Copilot => top = answer,
                 _ => drop(specific.insert("decision".into(), answer.into())),
@@ -139,7 +143,7 @@ pub(crate) fn render(host: Host, support: &Support, verdict: &Verdict) -> Value 
         _ => {}
     }
     set(&mut specific, "additionalContext", &verdict.context);
-    set(&mut top, "systemMessage", &verdict.notice);
+    set(&mut top, "systemMessage", &notice);
     if verdict.end_turn && matches!(host, Host::Claude | Host::Gemini) {
         top.insert("continue".into(), false.into());
         set(&mut top, "stopReason", reason);

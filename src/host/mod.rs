@@ -5,6 +5,9 @@ mod answer;
 mod read;
 mod skim;
 mod table;
+mod terminal;
+#[cfg(test)]
+mod tests;
 mod transcript;
 
 pub(crate) use answer::{Kept, fit, render};

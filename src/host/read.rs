@@ -37,24 +37,24 @@ impl Reading {
             .or_else(|| unnamed_event(&head).filter(|_| host == Host::Copilot));
         let name =
             name.ok_or_else(|| EventError::Unreadable("it has no `hook_event_name`".into()))?;
-        let mut support = host
+        let support = host
             .support_by_name(name)
             .ok_or_else(|| EventError::UnknownEvent(name.to_owned()))?;
-        if support.native() == "AfterTool"
-            && head
-                .get("tool_response")
-                .is_some_and(|response| !response["error"].is_null())
-        {
-            support.event = EventKind::PostToolUseFailure;
-        }
         let is_echo = match (host, support.event) {
-            (Host::Qwen, EventKind::UserPromptSubmit) => {
-                !head.contains_key("submitted_prompt") && is_continuation(&head)
-            }
+            (Host::Qwen, EventKind::UserPromptSubmit) => follows_a_tool_round(&head),
             (Host::Gemini, EventKind::PreCompact) => text(&head, "trigger") != Some("manual"),
+            // A subagent's task is no prompt, and its end has an event of its own.
+            (Host::Copilot, EventKind::UserPromptSubmit | EventKind::Stop) => {
+                head.contains_key("parent_agent_id")
+            }
             _ => false,
         };
-        Self::new(host, support, is_echo, head)
+        let Self(mut event) = Self::new(host, support, is_echo, head)?;
+        if event.kind == EventKind::PostToolUse && has_failed(&event, payload) {
+            event.kind = EventKind::PostToolUseFailure;
+            event.support.event = event.kind;
+        }
+        Ok(Self(event))
     }
 
     /// What an `http` hook sent: it is in our names already, and nothing in it is an echo.
@@ -85,12 +85,20 @@ impl Reading {
         if call.is_none() && kind.has_tool() && kind.is_gate() {
             return Err(EventError::Unreadable("it has no `tool_name`".into()));
         }
-        // Copilot CLI's word for what the others call `startup`.
-        if let Some(source) = head
-            .get_mut("source")
-            .filter(|source| host == Host::Copilot && *source == "new")
-        {
-            *source = "startup".into();
+        if host == Host::Gemini && text(&head, "notification_type") == Some("ToolPermission") {
+            head["notification_type"] = "permission_prompt".into();
+        }
+        if host == Host::Copilot {
+            // Its word for what the others call `startup`.
+            if text(&head, "source") == Some("new") {
+                head["source"] = "startup".into();
+            }
+            // It gives a subagent a session of its own.
+            if let Some(parent) = head.get("parent_agent_id").cloned()
+                && head.get("session_id") == head.get("agent_id")
+            {
+                head.insert("session_id".into(), parent);
+            }
         }
         Ok(Self(Event {
             host,
@@ -136,9 +144,50 @@ fn read_head(payload: &str) -> Result<Fields, EventError> {
     }
 }
 
-/// Qwen Code raises UserPromptSubmit after each tool round and after a refused Stop too.
-fn is_continuation(head: &Fields) -> bool {
-    text(head, "prompt").is_none_or(str::is_empty)
+/// Qwen Code raises UserPromptSubmit after each tool round too. A missing `submitted_prompt` alone
+/// does not show that: it is also left out of real prompts, such as those typed in Vim mode.
+fn follows_a_tool_round(head: &Fields) -> bool {
+    !head.contains_key("submitted_prompt") && text(head, "prompt").is_none_or(str::is_empty)
+}
+
+/// Gemini CLI has one event for after a tool. Both it and Copilot CLI count a command that exits
+/// with an error as a success, and tell of the exit code at the end of the text for the model.
+fn has_failed(event: &Event, payload: &str) -> bool {
+    let is_shell = event.call().is_some_and(|call| call.role == Role::Shell);
+    match event.host {
+        Host::Gemini
+            if event
+                .head
+                .get("tool_response")
+                .is_some_and(|response| !response["error"].is_null()) =>
+        {
+            true
+        }
+        Host::Gemini if is_shell && payload.contains("Exit Code: ") => {
+            let fields: Value = json::parse(without_bom(payload)).unwrap_or_default();
+            let lines = fields["tool_response"]["llmContent"]
+                .as_str()
+                .unwrap_or_default()
+                .lines();
+            let trailer = [
+                "</untrusted_context>",
+                "Process Group PGID: ",
+                "Background PIDs: ",
+                "Signal: ",
+            ];
+            let last = lines
+                .rev()
+                .find(|line| !trailer.iter().any(|start| line.starts_with(start)));
+            last.and_then(|line| line.strip_prefix("Exit Code: "))
+                .is_some_and(|code| code != "0")
+        }
+        Host::Copilot if is_shell => {
+            let mark = payload.rsplit_once(" completed with exit code ");
+            let code = mark.and_then(|(_, rest)| rest.split_once(">\""));
+            code.is_some_and(|(code, _)| code.parse().is_ok_and(|code: i64| code != 0))
+        }
+        _ => false,
+    }
 }
 
 /// Tells hosts apart by their payloads, which unlike variables are never inherited from an outer agent.
@@ -146,7 +195,8 @@ fn host_of(head: &Fields) -> Option<Host> {
     let has = |field: &str| head.contains_key(field);
     let transcript = text(head, "transcript_path").unwrap_or_default();
     let in_folder = |name: &str| transcript.split(['/', '\\']).any(|part| part == name);
-    if has("turn_id") || in_folder(".codex") {
+    // Claude Code has a `turn_id` too, while it streams.
+    if has("turn_id") && !has("prompt_id") || path::name(transcript).starts_with("rollout-") {
         Some(Host::Codex)
     } else if !has("timestamp") {
         has("transcript_path").then_some(Host::Claude)
@@ -166,6 +216,8 @@ fn unnamed_event(head: &Fields) -> Option<&'static str> {
         (has("tool_response"), "PostToolUse"),
         (has("tool_name") && has("error"), "PostToolUseFailure"),
         (has("tool_name"), "PreToolUse"),
+        (has("agent_name") && has("stop_reason"), "SubagentStop"),
+        (has("agent_name"), "SubagentStart"),
         (has("stop_reason"), "Stop"),
         (has("source"), "SessionStart"),
         (has("prompt"), "UserPromptSubmit"),
@@ -223,9 +275,24 @@ fn read_call(host: Host, head: &mut Fields) -> Option<Call> {
 fn dialect(host: Host, tool: &str, on_windows: bool) -> Dialect {
     match host {
         _ if tool == "PowerShell" => Dialect::PowerShell,
-        Host::Qwen if on_windows => Dialect::Cmd,
+        Host::Qwen if on_windows => qwen_on_windows(),
         Host::Gemini | Host::Codex if on_windows => Dialect::PowerShell,
         _ => Dialect::Bash,
+    }
+}
+
+/// Qwen Code keeps to the kind of shell that it was started from.
+fn qwen_on_windows() -> Dialect {
+    let has = |name: &str, signs: &[&str]| {
+        let value = std::env::var(name).unwrap_or_default().to_lowercase();
+        signs.iter().any(|sign| value.contains(sign))
+    };
+    if has("MSYSTEM", &["mingw", "msys"]) || has("TERM", &["msys", "cygwin"]) {
+        Dialect::Bash
+    } else if has("ComSpec", &["powershell.exe", "pwsh.exe"]) {
+        Dialect::PowerShell
+    } else {
+        Dialect::Cmd
     }
 }
 
@@ -236,8 +303,10 @@ pub(crate) fn all_fields(event: &Event) -> Result<Fields, EventError> {
         .map(|(name, value)| (common_name(&name).to_owned(), value))
         .collect();
     fields.get_mut("tool_input").map(unwrap_arguments);
-    if let (Some(source), Some(common)) = (fields.get_mut("source"), event.head.get("source")) {
-        source.clone_from(common);
+    for name in ["source", "session_id", "notification_type"] {
+        if let (Some(native), Some(common)) = (fields.get_mut(name), event.head.get(name)) {
+            native.clone_from(common);
+        }
     }
     if let Some(message) = fields.get("prompt_response").cloned() {
         fields.entry("last_assistant_message").or_insert(message);

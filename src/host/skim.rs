@@ -8,6 +8,10 @@ use std::borrow::Cow;
 pub(super) fn common_name(field: &str) -> &str {
     match field {
         "sessionId" => "session_id",
+        "agentId" => "agent_id",
+        "agentType" => "agent_type",
+        "agentName" => "agent_name",
+        "parentAgentId" => "parent_agent_id",
         "hookName" => "hook_event_name",
         "toolName" => "tool_name",
         "toolArgs" | "toolInput" => "tool_input",
@@ -38,13 +42,14 @@ impl Keep {
             (
                 Self::Event,
                 "hook_event_name" | "session_id" | "cwd" | "transcript_path" | "timestamp"
-                | "tool_name" | "tool_use_id" | "turn_id" | "agent_id" | "agent_type"
-                | "permission_mode" | "model" | "mcp_context" | "prompt" | "submitted_prompt"
-                | "source" | "trigger" | "reason" | "error" | "notification_type" | "load_reason"
-                | "command_name" | "mcp_server_name" | "file_path" | "stop_hook_active"
-                | "stop_reason" | "input_tokens" | "context_tokens" | "context_limit"
-                | "context_window" | "event_id" | "host" | "host_tool_name" | "project_dir"
-                | "user" | "git" | "hookgate_probe",
+                | "tool_name" | "tool_use_id" | "turn_id" | "prompt_id" | "parent_agent_id"
+                | "agent_id" | "agent_type" | "agent_name" | "permission_mode" | "model"
+                | "mcp_context" | "prompt" | "submitted_prompt" | "source" | "trigger" | "reason"
+                | "error" | "notification_type" | "load_reason" | "command_name"
+                | "mcp_server_name" | "file_path" | "stop_hook_active" | "stop_reason"
+                | "input_tokens" | "context_tokens" | "context_limit" | "context_window"
+                | "event_id" | "host" | "host_tool_name" | "project_dir" | "user" | "git"
+                | "hookgate_probe",
             )
             | (
                 Self::Arguments,

@@ -9,8 +9,12 @@ use crate::event::EventKind::{self, *};
 pub(crate) enum Can {
     Deny,
     Ask,
+    /// Only in a session with a terminal. Elsewhere it would wait for an answer for ever.
+    AskAtTerminal,
     Allow,
     Rewrite,
+    /// The input is rewritten only as part of an `allow`.
+    RewriteIfAllowed,
     /// Text goes into the conversation's next model request.
     Context,
     /// Text goes elsewhere, to a subagent or a summariser, so kept context must not be sent here.
@@ -66,7 +70,7 @@ use Can::*;
 
 const QWEN: &[Support] = &[
     row(PreToolUse, &[Deny, Ask]),
-    row(PermissionRequest, &[Deny, Ask, Allow]),
+    row(PermissionRequest, &[Deny, Ask, Allow, RewriteIfAllowed]),
     row(PermissionDenied, &[]),
     row(PostToolUse, &[Context]),
     row(PostToolUseFailure, &[Context]),
@@ -92,7 +96,10 @@ const QWEN: &[Support] = &[
 const CLAUDE: &[Support] = &[
     row(PreToolUse, &[Deny, Ask, Allow, Rewrite, Context, Notice]),
     named("PreSkillShellCommand", PreToolUse, &[Deny, Notice]),
-    row(PermissionRequest, &[Deny, Ask, Allow, Notice]),
+    row(
+        PermissionRequest,
+        &[Deny, Ask, Allow, RewriteIfAllowed, Notice],
+    ),
     row(PermissionDenied, &[]),
     row(PostToolUse, &[Deny, Context, Notice]),
     row(PostToolUseFailure, &[Deny, Context, Notice]),
@@ -128,8 +135,11 @@ const CLAUDE: &[Support] = &[
 ];
 
 const GEMINI: &[Support] = &[
-    // It can ask only when interactive, which no event reveals; headless, an ask hangs it.
-    named("BeforeTool", PreToolUse, &[Deny, Rewrite, Notice]),
+    named(
+        "BeforeTool",
+        PreToolUse,
+        &[Deny, AskAtTerminal, Rewrite, Notice],
+    ),
     named("AfterTool", PostToolUse, &[Context, Notice]),
     named("AfterTool", PostToolUseFailure, &[Context, Notice]),
     named("BeforeAgent", UserPromptSubmit, &[Deny, Context, Notice]),

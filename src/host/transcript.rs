@@ -8,8 +8,6 @@ use std::path::{Path, PathBuf};
 
 /// How far back from its end a transcript is searched.
 const MAX_TAIL_BYTES: u64 = 64 << 20;
-/// Every current Gemini model has this window, and the transcript does not record it.
-const GEMINI_WINDOW: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Usage {
@@ -34,9 +32,7 @@ pub(crate) fn usage_in_event(event: &Event) -> Usage {
         .and_then(|window| window["context_window_size"].as_u64());
     Usage {
         tokens: number("context_tokens").or(number("input_tokens")),
-        window: window
-            .or(number("context_limit"))
-            .or((event.host == Host::Gemini).then_some(GEMINI_WINDOW)),
+        window: window.or(number("context_limit")),
     }
 }
 
@@ -49,10 +45,9 @@ pub(crate) fn usage_in_transcript(event: &Event, home: &Path, needs_window: bool
             && (usage.window.is_some() || !needs_window || event.host == Host::Claude)
     };
     if let Some(path) = transcript_path(event, home).filter(|_| !is_enough(usage)) {
-        let in_subagent = !event.agent_id().is_empty();
         // An unreadable transcript leaves the fact absent, and the trace says so.
         let _ = lines_from_end(&path, |line| {
-            usage = usage.or(read_record(event.host, in_subagent, line).unwrap_or_default());
+            usage = usage.or(read_record(event.host, event.agent_id(), line).unwrap_or_default());
             is_enough(usage)
         });
     }
@@ -91,7 +86,7 @@ fn transcript_path(event: &Event, home: &Path) -> Option<PathBuf> {
     }
 }
 
-fn read_record(host: Host, in_subagent: bool, line: &[u8]) -> Option<Usage> {
+fn read_record(host: Host, agent: &str, line: &[u8]) -> Option<Usage> {
     // Most lines, and all the long ones, hold no count and need not be parsed.
     memchr::memmem::find(line, b"oken")?;
     let record: Value = crate::json::parse(std::str::from_utf8(line).ok()?).ok()?;
@@ -113,7 +108,7 @@ fn read_record(host: Host, in_subagent: bool, line: &[u8]) -> Option<Usage> {
         (Host::Qwen, "system") if record["subtype"] == "chat_compression" => {
             (at("/systemPayload/info/newTokenCount"), None)
         }
-        (Host::Claude, _) if record["isSidechain"] == true && !in_subagent => return None,
+        (Host::Claude, _) if record["isSidechain"] == true && agent.is_empty() => return None,
         // An API error is recorded as a synthetic reply that used nothing.
         (Host::Claude, "assistant") if record["message"]["model"] != "<synthetic>" => (
             sum(
@@ -130,12 +125,26 @@ fn read_record(host: Host, in_subagent: bool, line: &[u8]) -> Option<Usage> {
         (Host::Claude, "system") if record["subtype"] == "compact_boundary" => {
             (at("/compactMetadata/postTokens").or(Some(0)), None)
         }
-        (Host::Gemini, "gemini") => (at("/tokens/total").or(at("/tokens/input")), None),
+        (Host::Gemini, "gemini") => {
+            // The window is not recorded. These are the sizes that Gemini CLI itself assumes.
+            let is_gemma = record["model"]
+                .as_str()
+                .is_some_and(|model| model.starts_with("gemma-4"));
+            (
+                at("/tokens/total").or(at("/tokens/input")),
+                Some(if is_gemma { 256_000 } else { 1 << 20 }),
+            )
+        }
         (Host::Codex, "token_usage_record") => (at("/payload/usage/total_tokens"), None),
         (Host::Codex, "event_msg") if record["payload"]["type"] == "token_count" => (
             at("/payload/info/last_token_usage/total_tokens"),
             at("/payload/info/model_context_window"),
         ),
+        // A session's file also holds its subagents' requests.
+        (Host::Copilot, _) if record["agentId"].as_str().unwrap_or_default() != agent => {
+            return None;
+        }
+        (Host::Copilot, "session.compaction_complete") => (at("/data/postCompactionTokens"), None),
         (Host::Copilot, "session.usage_record") => (
             sum("/data/usage", "inputTokens", &["outputTokens"]),
             at("/data/usage/maxPromptTokens"),

@@ -61,6 +61,29 @@ pub(crate) fn arguments_of(process: u32) -> Option<Vec<String>> {
     Some(line.split_terminator('\0').map(str::to_owned).collect())
 }
 
+/// The processes that started this one, nearest first, where the system shows them.
+pub(crate) fn ancestors() -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(std::os::unix::process::parent_id()), |process| {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("PPid:"))?
+            .trim()
+            .parse()
+            .ok()
+    })
+}
+
+/// Whether a process is seen to have a terminal as both its input and its output.
+pub(crate) fn is_on_terminal(process: u32) -> bool {
+    [0, 1].iter().all(|stream| {
+        let file = std::fs::read_link(format!("/proc/{process}/fd/{stream}"));
+        file.is_ok_and(|file| {
+            file.starts_with("/dev/pts") || file.to_string_lossy().starts_with("/dev/tty")
+        })
+    })
+}
+
 /// Lets the child outlive us and the host's signals to our process group. The caller chooses its
 /// streams, and must not hand it ours: the host waits until they close.
 pub(crate) fn detached(command: &mut Command) -> &mut Command {

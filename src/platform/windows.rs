@@ -49,6 +49,14 @@ pub(crate) fn copy_owner(_: &std::fs::Metadata, _: &std::fs::File) {}
 
 pub(crate) fn let_everyone_read_new_files() {}
 
+pub(crate) fn ancestors() -> impl Iterator<Item = u32> {
+    std::iter::empty()
+}
+
+pub(crate) fn is_on_terminal(_: u32) -> bool {
+    false
+}
+
 pub(crate) fn arguments_of(_: u32) -> Option<Vec<String>> {
     None
 }
