@@ -1,5 +1,26 @@
 //! Requests: what `http` and service hooks send, and the one path that they all take.
 
+mod address;
+mod attempt;
+mod chat;
+mod failure;
+mod guard;
+mod http;
+mod jenkins;
+mod jira;
+mod location;
+mod send;
+mod sign;
+pub(crate) mod tls;
+mod transport;
+
+pub(crate) use attempt::Progress;
+pub(crate) use failure::{Failure, Retry};
+pub(crate) use guard::check_allow_entry;
+pub(crate) use http::check_header_name;
+pub(crate) use location::check_url;
+pub(crate) use transport::Response;
+
 use crate::text::Text;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -109,4 +130,72 @@ pub(crate) struct Network {
     pub ca_files: Vec<PathBuf>,
     /// PEM files that together hold the certificate chain and its key.
     pub client_cert: Vec<PathBuf>,
+}
+
+impl Target {
+    pub fn url(&self) -> &Text {
+        match self {
+            Self::Http(Http { url, .. })
+            | Self::Chat(Chat { url, .. })
+            | Self::Jenkins(Jenkins { url, .. })
+            | Self::Jira(Jira { url, .. }) => url,
+        }
+    }
+
+    /// The host, if the URL spells it out.
+    pub fn host(&self) -> Option<String> {
+        location::literal_origin(self.url())?.host_str().map(str::to_owned)
+    }
+
+    /// Where it goes, fit to be shown: the host and port, or the secret that holds them.
+    pub fn label(&self) -> String {
+        location::label(self.url())
+    }
+
+    /// Every text, for rendering its templates.
+    pub fn texts_mut(&mut self) -> Vec<&mut Text> {
+        let mut texts = Vec::new();
+        match self {
+            Self::Http(http) => {
+                texts.push(&mut http.url);
+                texts.extend(http.headers.iter_mut().chain(&mut http.query).map(|(_, text)| text));
+                texts.extend(http.body.iter_mut().flat_map(Body::texts_mut));
+                texts.extend(&mut http.sign);
+            }
+            Self::Chat(chat) => {
+                texts.extend([&mut chat.url, &mut chat.message]);
+                texts.extend(&mut chat.secret);
+            }
+            Self::Jenkins(jenkins) => {
+                texts.extend([&mut jenkins.url, &mut jenkins.job]);
+                texts.extend(jenkins.user.iter_mut().chain(&mut jenkins.token));
+                texts.extend(jenkins.parameters.iter_mut().map(|(_, text)| text));
+            }
+            Self::Jira(jira) => {
+                texts.extend([&mut jira.url, &mut jira.token, &mut jira.issue]);
+                texts.extend([&mut jira.user, &mut jira.comment, &mut jira.transition].into_iter().flatten());
+            }
+        }
+        texts
+    }
+
+    /// The service's limits: at most so many requests in so much time.
+    pub fn rate_limits(&self) -> &'static [(usize, Duration)] {
+        match self {
+            Self::Chat(chat) => chat.service.rate_limits(),
+            Self::Jira(_) => jira::RATE_LIMITS,
+            Self::Http(_) | Self::Jenkins(_) => &[],
+        }
+    }
+}
+
+impl Body {
+    fn texts_mut(&mut self) -> Vec<&mut Text> {
+        match self {
+            Self::Text(text) => vec![text],
+            Self::Json(_) => Vec::new(),
+            Self::List(items) => items.iter_mut().flat_map(Self::texts_mut).collect(),
+            Self::Object(fields) => fields.iter_mut().flat_map(|(_, field)| field.texts_mut()).collect(),
+        }
+    }
 }

@@ -1,0 +1,146 @@
+//! One try at a request: what the `http` hook and every service build their calls with.
+
+use super::transport::{self, Response};
+use super::{Failure, Request, Retry, location};
+use crate::text::{Secrets, Text};
+use base64::Engine;
+use reqwest::header::{CONTENT_TYPE, HeaderName, HeaderValue};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::time::{Duration, Instant, SystemTime};
+use url::Url;
+
+pub(super) const JSON: &str = "application/json";
+pub(super) const FORM: &str = "application/x-www-form-urlencoded";
+
+/// What earlier attempts did that a later one must not do again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Progress {
+    /// The build or the comment went out, and it is not known what became of it.
+    pub in_doubt: bool,
+    /// The build or the comment was accepted.
+    pub accepted: bool,
+    /// The status that a Jira transition, once sent, leads to.
+    pub moving_to: Option<String>,
+}
+
+pub(super) struct Attempt<'a> {
+    pub request: &'a Request,
+    pub secrets: Secrets,
+    pub deadline: Instant,
+    pub progress: &'a mut Progress,
+    /// Makes the progress outlast this process.
+    pub save: &'a dyn Fn(&Progress) -> Result<(), String>,
+}
+
+/// An HTTP request with everything filled in.
+pub(super) struct Call(reqwest::Request);
+
+impl Call {
+    pub fn new(method: reqwest::Method, url: Url) -> Self {
+        Self(reqwest::Request::new(method, url))
+    }
+
+    pub fn post_json(url: Url, body: &Value) -> Self {
+        Self::new(reqwest::Method::POST, url).body(JSON, body.to_string())
+    }
+
+    pub fn body(mut self, content_type: &'static str, body: String) -> Self {
+        self.0.headers_mut().entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
+        *self.0.body_mut() = Some(body.into());
+        self
+    }
+
+    pub fn header(mut self, name: &str, value: &str) -> Result<Self, String> {
+        let invalid = || format!("the header {name} holds a line break or another character that it cannot hold");
+        let mut value = HeaderValue::from_bytes(value.trim().as_bytes()).map_err(|_| invalid())?;
+        value.set_sensitive(true);
+        self.0.headers_mut().insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+        Ok(self)
+    }
+}
+
+pub(super) fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+impl Attempt<'_> {
+    /// The text, for a place where event data needs no encoding.
+    pub fn fill(&self, text: &Text) -> Result<String, String> {
+        text.fill(&self.secrets, str::to_owned)
+    }
+
+    pub fn url(&self) -> Result<Url, String> {
+        let text = self.request.target.url();
+        let url = location::fill(text, &self.secrets)?;
+        for secret in text.secrets() {
+            let value = self.secrets.resolve(secret)?;
+            let path = value.split_once("://").map(|(_, rest)| rest.split_once('/').unwrap_or_default().1);
+            self.remember_tokens(path.unwrap_or(&value));
+        }
+        Ok(url)
+    }
+
+    /// A server may echo just one piece of a URL or header. Plain words are left alone: hiding
+    /// `decision` because a URL ends in it would hide a verdict.
+    pub fn remember_tokens(&self, text: &str) {
+        let is_word = |piece: &str| piece.len() < 24 && piece.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+        for piece in text.split(['/', '?', '&', '=', ' ', ';']).filter(|piece| !is_word(piece)) {
+            self.secrets.remember(piece);
+        }
+    }
+
+    /// The value of an `Authorization` header.
+    pub fn basic(&self, user: &str, password: &str) -> String {
+        let encoded = base64::prelude::BASE64_STANDARD.encode(format!("{user}:{password}"));
+        self.secrets.remember(password);
+        self.secrets.remember(&encoded);
+        format!("Basic {encoded}")
+    }
+
+    pub fn exchange(&self, mut call: Call) -> Result<Response, Failure> {
+        let url = call.0.url().clone();
+        if !url.username().is_empty() || url.password().is_some() {
+            let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+            call = call.header("authorization", &self.basic(&decode(url.username()), &decode(url.password().unwrap_or_default())))?;
+            let bare = call.0.url_mut();
+            bare.set_username("").and(bare.set_password(None)).expect("an HTTP URL has a host");
+        }
+        let mut response = transport::exchange(self.request, &self.secrets, call.0, self.deadline)?;
+        response.body = self.hide(&response.body);
+        response.content_type = self.secrets.hide(&response.content_type);
+        Ok(response)
+    }
+
+    /// Hides secrets, also where JSON spells them with escapes of its own choosing.
+    fn hide(&self, body: &str) -> String {
+        let body = self.secrets.hide(body);
+        let respelled = body.contains('\\').then(|| crate::json::parse::<Value>(&body).ok()).flatten();
+        let Some(respelled) = respelled.map(|value| value.to_string()) else { return body };
+        Some(self.secrets.hide(&respelled)).filter(|hidden| *hidden != respelled).unwrap_or(body)
+    }
+
+    pub fn save(&self) -> Result<(), Failure> {
+        (self.save)(self.progress).map_err(|error| Failure::new(Retry::NotTaken(None), error))
+    }
+
+    /// Does what must not happen twice. If nobody can tell whether it happened, a person has to look.
+    pub fn at_most_once(&mut self, what: &str, act: impl FnOnce(&Self) -> Result<(), Failure>) -> Result<(), Failure> {
+        let in_doubt = |cause: &str| Failure::never(format!("{cause}. The {what} may have gone through, so it is not sent again"));
+        if self.progress.accepted {
+            return Ok(());
+        }
+        if self.progress.in_doubt {
+            return Err(in_doubt("an attempt was cut short"));
+        }
+        self.progress.in_doubt = true;
+        match self.save().and_then(|()| act(self)) {
+            Err(failure) if failure.retry == Retry::Unsure => Err(in_doubt(&failure.message)),
+            result => {
+                (self.progress.in_doubt, self.progress.accepted) = (false, result.is_ok());
+                result
+            }
+        }
+    }
+}
