@@ -1,1 +1,137 @@
-//! Requests that are delivered in the background.
+//! The outbox: async requests are stored before the agent is answered, and delivered in the background.
+//!
+//! Entries are sorted into lanes, one for each endpoint, so that a dead one holds up no other. The
+//! [`Courier`] holds the rules of delivery. It works on any [`Lane`]: files here, NATS in the gateway.
+
+mod courier;
+mod disk;
+mod entry;
+mod manage;
+mod pace;
+mod worker;
+
+pub(crate) use courier::{Courier, Fate, Lane, Listener, News, Step};
+pub(crate) use disk::Shelf;
+pub(crate) use entry::{Entry, History};
+pub(crate) use manage::Stored;
+pub(crate) use pace::Pace;
+
+use crate::platform::{self, Folders};
+use crate::request::Request;
+use disk::Disk;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Where async requests go.
+pub(crate) trait Queue: Send + Sync {
+    /// Stores the request. The error says why it was not stored.
+    fn push(&self, request: Request) -> Result<(), String>;
+
+    /// Takes up work that a dead worker left. It costs one failing system call when there is none.
+    fn resume(&self);
+
+    /// News of requests that were not delivered, once.
+    fn take_notice(&self) -> Option<String>;
+}
+
+/// What delivers async requests in the background.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Worker {
+    /// A detached process of this `hookgate` program, which outlives the caller.
+    Process(PathBuf),
+    /// The same, when the running program is `hookgate`.
+    CurrentProgram,
+    /// A thread of this process. What is left when the process ends is taken up by the next.
+    Thread,
+}
+
+/// The outbox on this machine's disk.
+pub(crate) struct Outbox {
+    disk: Disk,
+    worker: Worker,
+    /// Set in a gateway, which logs its deliveries and syncs each entry before it is acknowledged.
+    gateway: Option<Listener>,
+    /// The second in which `resume` last looked.
+    resumed: AtomicU64,
+}
+
+impl Outbox {
+    pub fn new(folders: &Folders, worker: Worker) -> Self {
+        Self::at(folders.state.join("outbox"), worker)
+    }
+
+    pub fn at(root: PathBuf, worker: Worker) -> Self {
+        Self { disk: Disk { root }, worker, gateway: None, resumed: AtomicU64::new(0) }
+    }
+
+    pub fn for_gateway(folders: &Folders, listener: Listener) -> Self {
+        Self { gateway: Some(listener), ..Self::new(folders, Worker::Thread) }
+    }
+
+    /// Is the lane's worker, until there is no more to do.
+    pub fn work(&self, lane: &str) {
+        worker::work(&self.disk, lane, worker::tell_user(&self.disk));
+    }
+
+    fn start_worker(&self, lane: &str) {
+        let started = match &self.worker {
+            Worker::CurrentProgram => std::env::current_exe().and_then(|program| self.spawn(&program, lane)).map(drop),
+            // A caller that lives on has to collect the child.
+            Worker::Process(program) => self.spawn(program, lane).and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait())).map(drop),
+            Worker::Thread => {
+                let (disk, lane) = (self.disk.clone(), lane.to_owned());
+                let listener = self.gateway.clone().unwrap_or_else(|| worker::tell_user(&disk));
+                std::thread::Builder::new().spawn(move || worker::work(&disk, &lane, listener)).map(drop)
+            }
+        };
+        if let Err(error) = started {
+            self.disk.add_news(&format!("Queued requests wait, because their worker cannot start: {error}"));
+        }
+    }
+
+    fn spawn(&self, program: &Path, lane: &str) -> io::Result<std::process::Child> {
+        let root = std::path::absolute(&self.disk.root)?;
+        let mut command = Command::new(program);
+        command.args(["outbox", "work", lane]).arg(&root);
+        // It must not keep the project's folder in use.
+        command.current_dir(root.ancestors().last().unwrap_or(&root));
+        platform::detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())).spawn()
+    }
+}
+
+impl Queue for Outbox {
+    fn push(&self, request: Request) -> Result<(), String> {
+        let entry = Entry::new(request, self.gateway.is_none())?;
+        self.disk.add(&entry, self.gateway.is_some())?;
+        let lane = entry.lane();
+        if !self.disk.has_worker(&lane) {
+            self.start_worker(&lane);
+        }
+        Ok(())
+    }
+
+    fn resume(&self) {
+        let second = entry::now() / 1000;
+        if self.resumed.swap(second, Relaxed) == second {
+            return;
+        }
+        for lane in self.disk.lanes(Shelf::Waiting).iter().filter(|lane| !self.disk.has_worker(lane)) {
+            match worker::has_work(&self.disk, lane) {
+                true => self.start_worker(lane),
+                false => self.disk.tidy(lane),
+            }
+        }
+    }
+
+    fn take_notice(&self) -> Option<String> {
+        let news = self.disk.take_news()?;
+        let mut lines: Vec<_> = news.lines().collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines.truncate(3);
+        (!lines.is_empty()).then(|| format!("{}\nSee `hookgate outbox list`.", lines.join("\n")))
+    }
+}

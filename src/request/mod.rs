@@ -132,6 +132,43 @@ pub(crate) struct Network {
     pub client_cert: Vec<PathBuf>,
 }
 
+/// A target's texts, borrowed in the way that the target is.
+macro_rules! texts {
+    ($target:expr, $of_body:ident) => {{
+        let mut texts = Vec::new();
+        match $target {
+            Target::Http(Http { url, method: _, headers, query, body, sign }) => {
+                texts.push(url);
+                texts.extend([headers, query].into_iter().flatten().map(|(_, text)| text));
+                texts.extend(Vec::from_iter(body).into_iter().flat_map(Body::$of_body));
+                texts.extend(sign);
+            }
+            Target::Chat(Chat { service: _, url, secret, message }) => {
+                texts.extend([url, message].into_iter().chain(secret));
+            }
+            Target::Jenkins(Jenkins { url, job, user, token, parameters }) => {
+                texts.extend([url, job].into_iter().chain(user).chain(token));
+                texts.extend(Vec::from_iter(parameters).into_iter().map(|(_, text)| text));
+            }
+            Target::Jira(Jira { url, user, token, issue, comment, transition }) => {
+                texts.extend([url, token, issue].into_iter().chain(user).chain(comment).chain(transition));
+            }
+        }
+        texts
+    }};
+}
+
+macro_rules! body_texts {
+    ($body:expr, $of_body:ident) => {
+        match $body {
+            Body::Text(text) => vec![text],
+            Body::Json(_) => Vec::new(),
+            Body::List(items) => Vec::from_iter(items).into_iter().flat_map(Body::$of_body).collect(),
+            Body::Object(fields) => Vec::from_iter(fields).into_iter().flat_map(|(_, field)| field.$of_body()).collect(),
+        }
+    };
+}
+
 impl Target {
     pub fn url(&self) -> &Text {
         match self {
@@ -152,31 +189,22 @@ impl Target {
         location::label(self.url())
     }
 
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Http(_) => "http",
+            Self::Chat(_) => "chat",
+            Self::Jenkins(_) => "jenkins",
+            Self::Jira(_) => "jira",
+        }
+    }
+
+    pub fn texts(&self) -> Vec<&Text> {
+        texts!(self, texts)
+    }
+
     /// Every text, for rendering its templates.
     pub fn texts_mut(&mut self) -> Vec<&mut Text> {
-        let mut texts = Vec::new();
-        match self {
-            Self::Http(http) => {
-                texts.push(&mut http.url);
-                texts.extend(http.headers.iter_mut().chain(&mut http.query).map(|(_, text)| text));
-                texts.extend(http.body.iter_mut().flat_map(Body::texts_mut));
-                texts.extend(&mut http.sign);
-            }
-            Self::Chat(chat) => {
-                texts.extend([&mut chat.url, &mut chat.message]);
-                texts.extend(&mut chat.secret);
-            }
-            Self::Jenkins(jenkins) => {
-                texts.extend([&mut jenkins.url, &mut jenkins.job]);
-                texts.extend(jenkins.user.iter_mut().chain(&mut jenkins.token));
-                texts.extend(jenkins.parameters.iter_mut().map(|(_, text)| text));
-            }
-            Self::Jira(jira) => {
-                texts.extend([&mut jira.url, &mut jira.token, &mut jira.issue]);
-                texts.extend([&mut jira.user, &mut jira.comment, &mut jira.transition].into_iter().flatten());
-            }
-        }
-        texts
+        texts!(self, texts_mut)
     }
 
     /// The service's limits: at most so many requests in so much time.
@@ -190,12 +218,11 @@ impl Target {
 }
 
 impl Body {
+    fn texts(&self) -> Vec<&Text> {
+        body_texts!(self, texts)
+    }
+
     fn texts_mut(&mut self) -> Vec<&mut Text> {
-        match self {
-            Self::Text(text) => vec![text],
-            Self::Json(_) => Vec::new(),
-            Self::List(items) => items.iter_mut().flat_map(Self::texts_mut).collect(),
-            Self::Object(fields) => fields.iter_mut().flat_map(|(_, field)| field.texts_mut()).collect(),
-        }
+        body_texts!(self, texts_mut)
     }
 }

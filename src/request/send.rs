@@ -62,8 +62,8 @@ impl Request {
     }
 
     /// Where its secrets are kept.
-    pub fn secrets(&mut self) -> Vec<Secret> {
-        self.target.texts_mut().into_iter().flat_map(|text| text.secrets()).cloned().collect()
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.target.texts().into_iter().chain(&self.network.proxy).flat_map(|text| text.secrets())
     }
 }
 

@@ -1,0 +1,120 @@
+//! What the user can do with the outbox: look at it, flush it, retry and drop entries.
+
+use super::courier::{Courier, Fate, Listener, News, Step};
+use super::disk::{DiskLane, Name, Shelf};
+use super::{Entry, Outbox};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// A flush sits out a rate limit of up to this long, even if it was not told to wait.
+const LONGEST_LIMIT: Duration = Duration::from_secs(65);
+
+/// An entry where it lies.
+pub(crate) struct Stored {
+    pub shelf: Shelf,
+    lane: String,
+    name: Name,
+    /// The error says why it cannot be read.
+    pub entry: Result<Entry, String>,
+}
+
+impl Stored {
+    pub fn id(&self) -> &str {
+        &self.name.id
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Flushed {
+    pub delivered: usize,
+    pub parked: usize,
+    /// Why entries were parked or still wait.
+    pub problems: Vec<String>,
+}
+
+impl Outbox {
+    pub fn count(&self, shelf: Shelf) -> usize {
+        self.disk.lanes(shelf).iter().map(|lane| self.disk.entries(shelf, lane).len()).sum()
+    }
+
+    /// Each entry is read only when the iterator reaches it.
+    pub fn list(&self, shelf: Shelf) -> impl Iterator<Item = Stored> {
+        self.disk.lanes(shelf).into_iter().flat_map(move |lane| self.list_lane(shelf, lane))
+    }
+
+    fn list_lane(&self, shelf: Shelf, lane: String) -> impl Iterator<Item = Stored> {
+        self.disk.entries(shelf, &lane).into_iter().filter_map(move |name| {
+            let entry = self.disk.read(shelf, &lane, &name)?;
+            Some(Stored { shelf, lane: lane.clone(), name, entry })
+        })
+    }
+
+    /// Queues a parked entry again, with this process's variables.
+    pub fn retry(&self, parked: Stored) -> Result<(), String> {
+        self.disk.unpark(&parked.lane, &parked.name, &parked.entry?.renewed()?)
+    }
+
+    /// Deletes the entries that are `chosen`, and counts them.
+    pub fn discard(&self, shelf: Shelf, chosen: impl Fn(&Stored) -> bool) -> Result<usize, String> {
+        let mut count = 0;
+        for lane in self.disk.lanes(shelf) {
+            let _turn = self.disk.take_turn(&lane)?;
+            for stored in self.list_lane(shelf, lane).filter(&chosen) {
+                self.disk.remove(shelf, &stored.lane, &stored.name)?;
+                count += 1;
+            }
+        }
+        Ok(count)
+    }
+
+    /// Tries every lane now. One that fails is tried again, with back-off, until `patience` is over.
+    pub fn flush(&self, patience: Duration) -> Flushed {
+        let flushed = Arc::new(Mutex::new(Flushed::default()));
+        let tally = flushed.clone();
+        let listener: Listener = Arc::new(move |news| {
+            let mut tally = tally.lock().expect("nothing panics under this lock");
+            match news {
+                News::Settled(_, Fate::Delivered) => tally.delivered += 1,
+                News::Settled(entry, Fate::Parked) => {
+                    tally.parked += 1;
+                    tally.problems.extend(entry.history.error.clone());
+                }
+                _ => {}
+            }
+        });
+        let (start, lanes) = (Instant::now(), self.disk.lanes(Shelf::Waiting));
+        let problems: Vec<_> = std::thread::scope(|scope| {
+            let spawn = |lane| scope.spawn(|| self.flush_lane(lane, listener.clone(), start + patience));
+            let threads: Vec<_> = lanes.iter().map(String::as_str).map(spawn).collect();
+            threads.into_iter().filter_map(|thread| thread.join().ok()?.err()).collect()
+        });
+        let mut flushed = std::mem::take(&mut *flushed.lock().expect("nothing panics under this lock"));
+        flushed.problems.extend(problems);
+        flushed.problems.sort();
+        flushed.problems.dedup();
+        flushed
+    }
+
+    fn flush_lane(&self, name: &str, listener: Listener, end: Instant) -> Result<(), String> {
+        let mut courier = Courier::new(listener);
+        (courier.is_manual, courier.is_hurried) = (true, true);
+        let mut lane = DiskLane::new(&self.disk, name);
+        lane.ignores_delays = true;
+        let mut problem = None;
+        loop {
+            let step = self.disk.take_turn(name).and_then(|_turn| courier.round(&mut lane))?;
+            match step {
+                Step::Moved => problem = None,
+                Step::Idle => return Ok(()),
+                Step::Stranded(why) => return Err(why),
+                Step::Failed(why) if Instant::now() >= end => return Err(why),
+                Step::Failed(why) => (problem, courier.is_hurried) = (Some(why), false),
+                Step::Wait(_) if self.disk.entries(Shelf::Waiting, name).is_empty() => return Ok(()),
+                Step::Wait(wait) if Instant::now() < end || problem.is_none() && wait <= LONGEST_LIMIT => {
+                    std::thread::sleep(wait.min(Duration::from_millis(500)));
+                }
+                Step::Wait(wait) => return Err(problem.unwrap_or_else(|| format!("an endpoint asked for a pause of {} s", wait.as_secs()))),
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The background worker of one lane on disk.
+
+use super::courier::{Courier, Fate, Listener, News, STRANDED, Step};
+use super::disk::{Disk, DiskLane, Shelf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How often it looks for new entries.
+const POLL: Duration = Duration::from_millis(50);
+/// How long it stays when there is nothing to do, so that the next event starts no process.
+const LINGER: Duration = Duration::from_secs(20);
+/// How long it goes on without delivering anything. Later runs start another.
+const STAMINA: Duration = Duration::from_hours(1);
+
+/// Leaves word of trouble for the user's next event.
+pub(super) fn tell_user(disk: &Disk) -> Listener {
+    let disk = disk.clone();
+    Arc::new(move |news| {
+        let (entry, what) = match news {
+            News::Settled(entry, Fate::Parked) => (entry, "was not delivered, and is parked"),
+            News::Outage(entry) => (entry, "keeps failing, and is still being tried"),
+            News::Settled(..) => return,
+        };
+        let error = entry.history.error.as_deref().unwrap_or_default();
+        disk.add_news(&format!("A request of hook [{}] {what}: {error}", entry.request.hook));
+    })
+}
+
+/// Whether a worker with this process's environment could do anything for the lane.
+pub(super) fn has_work(disk: &Disk, lane: &str) -> bool {
+    let first = disk.entries(Shelf::Waiting, lane).into_iter().find_map(|name| disk.read(Shelf::Waiting, lane, &name));
+    match first {
+        Some(Ok(entry)) => entry.check_environment().is_ok() || entry.age() >= STRANDED,
+        Some(Err(_)) => true,
+        None => false,
+    }
+}
+
+/// Serves the lane until it has been empty for a while. Does nothing if it has a worker.
+pub(super) fn work(disk: &Disk, lane: &str, listener: Listener) {
+    let mut courier = Courier::new(listener);
+    while disk.has_lane(lane) && let Some(presence) = disk.become_worker(lane) {
+        let is_done = serve(disk, lane, &mut courier).unwrap_or_else(|error| {
+            disk.add_news(&format!("Delivery has stopped: {error}"));
+            false
+        });
+        drop(presence);
+        // Whoever queued an entry just now saw this worker, and started none.
+        if !is_done || disk.entries(Shelf::Waiting, lane).is_empty() {
+            return disk.tidy(lane);
+        }
+    }
+}
+
+/// True if it stopped because the lane was empty.
+fn serve(disk: &Disk, name: &str, courier: &mut Courier) -> Result<bool, String> {
+    let mut lane = DiskLane::new(disk, name);
+    let mut last_moved = Instant::now();
+    while disk.has_lane(name) {
+        let step = disk.take_turn(name).and_then(|_turn| courier.round(&mut lane))?;
+        match step {
+            Step::Moved => last_moved = Instant::now(),
+            Step::Stranded(_) => return Ok(false),
+            _ if last_moved.elapsed() > STAMINA => return Ok(false),
+            Step::Failed(_) => {}
+            // Short naps, since `hookgate outbox` may end the wait.
+            Step::Wait(wait) => std::thread::sleep(wait.min(POLL * 10)),
+            Step::Idle if last_moved.elapsed() < LINGER => std::thread::sleep(POLL),
+            Step::Idle if disk.entries(Shelf::Waiting, name).is_empty() => return Ok(true),
+            Step::Idle => std::thread::sleep(POLL * 10),
+        }
+    }
+    Ok(true)
+}
