@@ -24,5 +24,6 @@ mod verdict;
 pub use event::{Event, EventError, EventKind};
 pub use grade::Grade;
 pub use host::Host;
+pub use outbox::Worker;
 pub use platform::Folders;
 pub use verdict::{Decision, Verdict};

@@ -11,28 +11,82 @@ const MASK: &str = "***";
 
 /// How issuers' tokens start, and the length of the shortest.
 const PREFIXES: &[(&str, usize)] = &[
-    ("AIza", 35), ("AKIA", 20), ("ASIA", 20), ("ATATT", 30), ("LTAI", 16), ("AKID", 30), ("SEC", 60),
-    ("dckr_pat_", 24), ("gho_", 20), ("ghp_", 20), ("ghr_", 20), ("ghs_", 20), ("ghu_", 20), ("github_pat_", 30),
-    ("glpat-", 20), ("hf_", 34), ("npm_", 36), ("pypi-AgE", 40), ("rk_live_", 20), ("sk-", 20), ("sk_live_", 20),
-    ("sk_test_", 20), ("whsec_", 20), ("xapp-", 20), ("xoxa-", 20), ("xoxb-", 20), ("xoxp-", 20), ("xoxs-", 20),
+    ("AIza", 35),
+    ("AKIA", 20),
+    ("ASIA", 20),
+    ("ATATT", 30),
+    ("LTAI", 16),
+    ("AKID", 30),
+    ("SEC", 60),
+    ("dckr_pat_", 24),
+    ("gho_", 20),
+    ("ghp_", 20),
+    ("ghr_", 20),
+    ("ghs_", 20),
+    ("ghu_", 20),
+    ("github_pat_", 30),
+    ("glpat-", 20),
+    ("hf_", 34),
+    ("npm_", 36),
+    ("pypi-AgE", 40),
+    ("rk_live_", 20),
+    ("sk-", 20),
+    ("sk_live_", 20),
+    ("sk_test_", 20),
+    ("whsec_", 20),
+    ("xapp-", 20),
+    ("xoxa-", 20),
+    ("xoxb-", 20),
+    ("xoxp-", 20),
+    ("xoxs-", 20),
 ];
 
 /// How the names of credentials end, without `_` and `-`.
 const NAME_ENDINGS: &[&str] = &[
-    "password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey",
-    "accountkey", "signingkey", "encryptionkey", "masterkey", "authorization", "credential", "credentials", "cookie",
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "accountkey",
+    "signingkey",
+    "encryptionkey",
+    "masterkey",
+    "authorization",
+    "credential",
+    "credentials",
+    "cookie",
 ];
 
 /// What stands before the secret part of a chat bot's URL.
-const BOT_URLS: &[&str] = &["hooks.slack.com/services/", "/bot/v2/hook/", "/webhook/send?key=", "discord.com/api/webhooks/"];
+const BOT_URLS: &[&str] = &[
+    "hooks.slack.com/services/",
+    "/bot/v2/hook/",
+    "/webhook/send?key=",
+    "discord.com/api/webhooks/",
+];
 
 /// Whether a variable, field, option or header of this name holds a credential.
 pub(crate) fn is_secret_name(name: &str) -> bool {
     let ends_with = |ending: &&str| {
-        let mut letters = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-'));
-        ending.bytes().rev().all(|wanted| letters.next().is_some_and(|letter| letter.to_ascii_lowercase() == wanted))
+        let mut letters = name
+            .bytes()
+            .rev()
+            .filter(|byte| !matches!(byte, b'_' | b'-'));
+        ending.bytes().rev().all(|wanted| {
+            letters
+                .next()
+                .is_some_and(|letter| letter.to_ascii_lowercase() == wanted)
+        })
     };
-    NAME_ENDINGS.iter().any(ends_with) || ["_PASS", "_PWD", "_KEY", "_PAT", "_auth", "SSHPASS"].iter().any(|ending| name.ends_with(ending))
+    NAME_ENDINGS.iter().any(ends_with)
+        || ["_PASS", "_PWD", "_KEY", "_PAT", "_auth", "SSHPASS"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
 }
 
 pub(crate) fn json(value: &mut Value) {
@@ -46,7 +100,9 @@ pub(crate) fn json(value: &mut Value) {
         Value::Object(fields) => {
             for (name, field) in fields {
                 match field {
-                    Value::String(string) if !string.is_empty() && is_secret_name(name) => *string = MASK.into(),
+                    Value::String(string) if !string.is_empty() && is_secret_name(name) => {
+                        *string = MASK.into()
+                    }
                     _ => json(field),
                 }
             }
@@ -66,7 +122,11 @@ pub(crate) fn text(text: &str) -> Cow<'_, str> {
             (copied, at) = (secret.end, secret.end);
         }
     }
-    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+    if copied == 0 {
+        text.into()
+    } else {
+        (masked + &text[copied..]).into()
+    }
 }
 
 fn is_word(byte: u8) -> bool {
@@ -80,7 +140,12 @@ fn is_bare(byte: u8) -> bool {
 
 /// The bytes from `start` on that pass `test`, which treats all bytes outside ASCII alike.
 fn run(text: &str, start: usize, test: impl Fn(u8) -> bool) -> Range<usize> {
-    start..start + text.as_bytes()[start..].iter().take_while(|byte| test(**byte)).count()
+    start
+        ..start
+            + text.as_bytes()[start..]
+                .iter()
+                .take_while(|byte| test(**byte))
+                .count()
 }
 
 fn after_spaces(text: &str, start: usize) -> usize {
@@ -90,34 +155,71 @@ fn after_spaces(text: &str, start: usize) -> usize {
 /// The credential that `word` is, or announces.
 fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (name, rest) = (&text[word.clone()], &text[word.end..]);
-    let is_random = |token: &str| token.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
+    let is_random = |token: &str| {
+        token
+            .bytes()
+            .any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+    };
     if name.len() >= 16 {
-        if PREFIXES.iter().any(|(prefix, shortest)| name.len() >= *shortest && name.strip_prefix(prefix).is_some_and(is_random)) {
-            return Some(run(text, word.start, |byte| is_word(byte) || byte == b'+' || byte == b'=' || byte == b'/' && name.starts_with("whsec_")));
+        if PREFIXES.iter().any(|(prefix, shortest)| {
+            name.len() >= *shortest && name.strip_prefix(prefix).is_some_and(is_random)
+        }) {
+            return Some(run(text, word.start, |byte| {
+                is_word(byte)
+                    || byte == b'+'
+                    || byte == b'='
+                    || byte == b'/' && name.starts_with("whsec_")
+            }));
         }
         if name.starts_with("eyJ") && rest.starts_with(".ey") {
             return Some(run(text, word.start, |byte| is_word(byte) || byte == b'.'));
         }
     }
     if rest.starts_with("://") {
-        let authority = run(text, word.end + 3, |byte| !byte.is_ascii_whitespace() && !b"/\"'".contains(&byte));
+        let authority = run(text, word.end + 3, |byte| {
+            !byte.is_ascii_whitespace() && !b"/\"'".contains(&byte)
+        });
         let user = &text[authority.clone()][..text[authority.clone()].rfind('@')?];
-        return literal(text, authority.start + user.find(':')? + 1..authority.start + user.len());
+        return literal(
+            text,
+            authority.start + user.find(':')? + 1..authority.start + user.len(),
+        );
     }
     match name {
         "-----BEGIN" => private_key(text, word.end),
-        "Bearer" | "bearer" if rest.starts_with(' ') => value(text, word.end + 1).filter(|token| token.len() >= 16 || token.len() >= 8 && is_random(&text[token.clone()])),
+        "Bearer" | "bearer" if rest.starts_with(' ') => value(text, word.end + 1).filter(|token| {
+            token.len() >= 16 || token.len() >= 8 && is_random(&text[token.clone()])
+        }),
         "services" | "hook" | "key" | "webhooks" => {
             let before = text.get(..word.end + 1)?;
-            BOT_URLS.iter().any(|url| before.ends_with(url)).then(|| value(text, word.end + 1))?
+            BOT_URLS
+                .iter()
+                .any(|url| before.ends_with(url))
+                .then(|| value(text, word.end + 1))?
         }
         "-u" | "--user" if follows(text, word.start, &["curl "]) => {
-            let pair = value(text, run(text, word.end, |byte| byte == b' ' || byte == b'=').end)?;
-            literal(text, pair.start + text[pair.clone()].find(':')? + 1..pair.end)
+            let pair = value(
+                text,
+                run(text, word.end, |byte| byte == b' ' || byte == b'=').end,
+            )?;
+            literal(
+                text,
+                pair.start + text[pair.clone()].find(':')? + 1..pair.end,
+            )
         }
-        "-p" if follows(text, word.start, &["sshpass ", " login "]) => value(text, after_spaces(text, word.end)),
-        _ if name.starts_with("-p") && follows(text, word.start, &["mysql", "mariadb"]) => value(text, word.start + 2),
-        _ if matches!(rest.as_bytes().first(), Some(b'=' | b':' | b' ' | b'"' | b'\'' | b'\\')) && is_secret_name(name) => assigned(text, word),
+        "-p" if follows(text, word.start, &["sshpass ", " login "]) => {
+            value(text, after_spaces(text, word.end))
+        }
+        _ if name.starts_with("-p") && follows(text, word.start, &["mysql", "mariadb"]) => {
+            value(text, word.start + 2)
+        }
+        _ if matches!(
+            rest.as_bytes().first(),
+            Some(b'=' | b':' | b' ' | b'"' | b'\'' | b'\\')
+        ) && is_secret_name(name) =>
+        {
+            assigned(text, word)
+        }
         _ => None,
     }
 }
@@ -132,20 +234,38 @@ fn follows(text: &str, at: usize, programs: &[&str]) -> bool {
 /// The value in `NAME=value`, `"name": "value"`, `--name value` and the like.
 fn assigned(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.clone()];
-    let sign = after_spaces(text, run(text, word.end, |byte| b"\\\"'".contains(&byte)).end);
+    let sign = after_spaces(
+        text,
+        run(text, word.end, |byte| b"\\\"'".contains(&byte)).end,
+    );
     let start = match text.as_bytes()[sign..] {
         [b'=', b'=' | b'>', ..] | [b':', b':', ..] => return None,
         [b'=', ..] if sign == word.end => sign + 1,
         [b':', b'=', ..] => after_spaces(text, sign + 2),
         [b'=' | b':', ..] => after_spaces(text, sign + 1),
-        [next, ..] if next != b'-' && (name.starts_with("--") || name.contains("secret_access")) && text[word.end..].starts_with(' ') => after_spaces(text, word.end),
+        [next, ..]
+            if next != b'-'
+                && (name.starts_with("--") || name.contains("secret_access"))
+                && text[word.end..].starts_with(' ') =>
+        {
+            after_spaces(text, word.end)
+        }
         _ => return None,
     };
     if name.eq_ignore_ascii_case("cookie") || name.eq_ignore_ascii_case("set-cookie") {
-        return literal(text, run(text, start, |byte| is_bare(byte) || byte == b';' || byte == b' ')).filter(|found| !found.is_empty()).or_else(|| value(text, start));
+        return literal(
+            text,
+            run(text, start, |byte| {
+                is_bare(byte) || byte == b';' || byte == b' '
+            }),
+        )
+        .filter(|found| !found.is_empty())
+        .or_else(|| value(text, start));
     }
     let found = value(text, start)?;
-    let is_scheme = ["bearer", "basic", "token"].iter().any(|scheme| text[found.clone()].eq_ignore_ascii_case(scheme));
+    let is_scheme = ["bearer", "basic", "token"]
+        .iter()
+        .any(|scheme| text[found.clone()].eq_ignore_ascii_case(scheme));
     match text.as_bytes().get(found.end) {
         Some(b' ') if is_scheme => value(text, found.end + 1),
         // Source code that fetches a credential.
@@ -168,18 +288,29 @@ fn value(text: &str, start: usize) -> Option<Range<usize>> {
 /// A reference such as `$TOKEN` is no secret, and a substitution is a command that must stay visible.
 fn literal(text: &str, found: Range<usize>) -> Option<Range<usize>> {
     let value = &text[found.clone()];
-    (!value.starts_with(['$', '{']) && !value.contains("$(") && !value.contains('`')).then_some(found)
+    (!value.starts_with(['$', '{']) && !value.contains("$(") && !value.contains('`'))
+        .then_some(found)
 }
 
 /// The inside of a PEM private key, which may have been cut short.
 fn private_key(text: &str, after_begin: usize) -> Option<Range<usize>> {
-    let label = run(text, after_begin, |byte| byte.is_ascii_uppercase() || byte == b' ');
+    let label = run(text, after_begin, |byte| {
+        byte.is_ascii_uppercase() || byte == b' '
+    });
     let start = run(text, label.end, |byte| byte == b'-').end;
     text[label].contains("PRIVATE KEY").then(|| {
-        let inside = run(text, start, |byte| byte.is_ascii_alphanumeric() || byte.is_ascii_whitespace() || b"+/=\\:,".contains(&byte));
+        let inside = run(text, start, |byte| {
+            byte.is_ascii_alphanumeric() || byte.is_ascii_whitespace() || b"+/=\\:,".contains(&byte)
+        });
         // An encrypted key has headers with dashes in them.
         let ahead = &text[inside.end..text.floor_char_boundary(inside.end + 8192)];
-        start..inside.end + if ahead.starts_with('-') { ahead.find("-----END").unwrap_or(0) } else { 0 }
+        start
+            ..inside.end
+                + if ahead.starts_with('-') {
+                    ahead.find("-----END").unwrap_or(0)
+                } else {
+                    0
+                }
     })
 }
 
@@ -210,14 +341,40 @@ mod tests {
 
     #[test]
     fn hides_fields_by_name() {
-        let mut value = serde_json::json!({"a": [{"client_secret": "x", "tokens": "5", "cmd": "A_TOKEN=b c"}]});
+        let mut value =
+            serde_json::json!({"a": [{"client_secret": "x", "tokens": "5", "cmd": "A_TOKEN=b c"}]});
         json(&mut value);
-        assert_eq!(value, serde_json::json!({"a": [{"client_secret": "***", "tokens": "5", "cmd": "A_TOKEN=*** c"}]}));
+        assert_eq!(
+            value,
+            serde_json::json!({"a": [{"client_secret": "***", "tokens": "5", "cmd": "A_TOKEN=*** c"}]})
+        );
     }
 
     #[test]
     fn any_text_can_be_masked() {
-        let pieces = ["token", "=", ":", " ", "\"", "'", "\\", "é", "://", "@", "-u", "-p", "curl ", "mysql", "Bearer", "key", "cookie", "-----BEGIN", " PRIVATE KEY", "-", "\n"];
+        let pieces = [
+            "token",
+            "=",
+            ":",
+            " ",
+            "\"",
+            "'",
+            "\\",
+            "é",
+            "://",
+            "@",
+            "-u",
+            "-p",
+            "curl ",
+            "mysql",
+            "Bearer",
+            "key",
+            "cookie",
+            "-----BEGIN",
+            " PRIVATE KEY",
+            "-",
+            "\n",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let sample: String = (0..8).map(|_| random.choice(pieces).unwrap()).collect();

@@ -1,5 +1,6 @@
 //! The `hookgate` program: one file for each command.
 
+mod outbox;
 mod style;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -15,6 +16,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show, send or delete the queued async requests
+    Outbox(outbox::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -29,6 +32,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Outbox(args) => outbox::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(
                 shell,

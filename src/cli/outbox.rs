@@ -68,17 +68,31 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let outbox = Outbox::new(&Folders::from_environment(), Worker::CurrentProgram);
     let is_fine = match args.action.unwrap_or(Action::List { json: false }) {
         Action::List { json } => {
-            let printed = if json { print_json(&outbox) } else { print_list(&outbox) };
-            printed.is_ok() || printed.is_err_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+            let printed = if json {
+                print_json(&outbox)
+            } else {
+                print_list(&outbox)
+            };
+            printed.is_ok()
+                || printed.is_err_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
         }
         Action::Flush { wait } => flush(&outbox, wait),
         Action::Retry { which, .. } => retry(&outbox, &which)?,
         Action::Drop { which, parked, .. } => {
             let mut dropped = 0;
-            for shelf in [Shelf::Waiting, Shelf::Parked].into_iter().filter(|shelf| !parked || *shelf == Shelf::Parked) {
-                dropped += outbox.discard(shelf, |stored| is_chosen(stored, &which)).map_err(anyhow::Error::msg)?;
+            for shelf in [Shelf::Waiting, Shelf::Parked]
+                .into_iter()
+                .filter(|shelf| !parked || *shelf == Shelf::Parked)
+            {
+                dropped += outbox
+                    .discard(shelf, |stored| is_chosen(stored, &which))
+                    .map_err(anyhow::Error::msg)?;
             }
-            anyhow::ensure!(dropped > 0 || which.is_empty(), "no request in the outbox matches `{}`", which.join(" "));
+            anyhow::ensure!(
+                dropped > 0 || which.is_empty(),
+                "no request in the outbox matches `{}`",
+                which.join(" ")
+            );
             println!("Dropped {}.", count(dropped, "request"));
             true
         }
@@ -87,23 +101,35 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             true
         }
     };
-    Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_fine {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn is_chosen(stored: &Stored, which: &[String]) -> bool {
-    let names = |name: &String| stored.entry.as_ref().is_ok_and(|entry| [&entry.request.hook, &entry.request.event_id].contains(&name));
+    let names = |name: &String| {
+        stored
+            .entry
+            .as_ref()
+            .is_ok_and(|entry| [&entry.request.hook, &entry.request.event_id].contains(&name))
+    };
     which.is_empty() || which.iter().any(|name| name == stored.id() || names(name))
 }
 
 fn retry(outbox: &Outbox, which: &[String]) -> anyhow::Result<bool> {
     let (mut found, mut is_fine) = (false, true);
-    for stored in outbox.list(Shelf::Parked).filter(|stored| is_chosen(stored, which)) {
+    for stored in outbox
+        .list(Shelf::Parked)
+        .filter(|stored| is_chosen(stored, which))
+    {
         found = true;
         let id = stored.id().to_owned();
         let result = match &stored.entry {
-            Ok(entry) if entry.history.progress.in_doubt && !which.contains(&id) => {
-                Err(format!("it may have gone through. If it has not, run `hookgate outbox retry {id}`"))
-            }
+            Ok(entry) if entry.history.progress.in_doubt && !which.contains(&id) => Err(format!(
+                "it may have gone through. If it has not, run `hookgate outbox retry {id}`"
+            )),
             _ => outbox.retry(stored),
         };
         if let Err(why) = result {
@@ -111,7 +137,11 @@ fn retry(outbox: &Outbox, which: &[String]) -> anyhow::Result<bool> {
             is_fine = false;
         }
     }
-    anyhow::ensure!(found || which.is_empty(), "no parked request matches `{}`", which.join(" "));
+    anyhow::ensure!(
+        found || which.is_empty(),
+        "no parked request matches `{}`",
+        which.join(" ")
+    );
     Ok(flush(outbox, Duration::ZERO) && is_fine)
 }
 
@@ -121,26 +151,49 @@ fn flush(outbox: &Outbox, wait: Duration) -> bool {
         eprintln!("{BAD}not delivered{BAD:#}: {}", printable(problem));
     }
     let (waiting, parked) = (outbox.count(Shelf::Waiting), outbox.count(Shelf::Parked));
-    println!("Delivered {}. {waiting} waiting, {parked} parked.", count(flushed.delivered, "request"));
+    println!(
+        "Delivered {}. {waiting} waiting, {parked} parked.",
+        count(flushed.delivered, "request")
+    );
     outbox.resume();
     flushed.problems.is_empty() && parked == 0
 }
 
 fn state(shelf: Shelf) -> &'static str {
-    if shelf == Shelf::Parked { "parked" } else { "waiting" }
+    if shelf == Shelf::Parked {
+        "parked"
+    } else {
+        "waiting"
+    }
 }
 
 fn print_list(outbox: &Outbox) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     let totals = [Shelf::Waiting, Shelf::Parked].map(|shelf| (shelf, outbox.count(shelf)));
     for (shelf, total) in totals.into_iter().filter(|(_, total)| *total > 0) {
-        writeln!(out, "{BOLD}{} {}{BOLD:#}", count(total, "request"), state(shelf))?;
+        writeln!(
+            out,
+            "{BOLD}{} {}{BOLD:#}",
+            count(total, "request"),
+            state(shelf)
+        )?;
         for stored in outbox.list(shelf).take(SHOWN) {
             let (summary, error) = match &stored.entry {
                 Ok(entry) => {
-                    let age = humantime::format_duration(Duration::from_secs(entry.age().as_secs()));
-                    let (request, attempts) = (&entry.request, count(entry.history.attempts as usize, "attempt"));
-                    (format!("[{}] to {}, {age} old, {attempts}", request.hook, request.target.label()), entry.history.error.as_ref())
+                    let age =
+                        humantime::format_duration(Duration::from_secs(entry.age().as_secs()));
+                    let (request, attempts) = (
+                        &entry.request,
+                        count(entry.history.attempts as usize, "attempt"),
+                    );
+                    (
+                        format!(
+                            "[{}] to {}, {age} old, {attempts}",
+                            request.hook,
+                            request.target.label()
+                        ),
+                        entry.history.error.as_ref(),
+                    )
                 }
                 Err(why) => (why.clone(), None),
             };
@@ -150,19 +203,29 @@ fn print_list(outbox: &Outbox) -> std::io::Result<()> {
             }
         }
         if total > SHOWN {
-            writeln!(out, "  and {} more, which `hookgate outbox list --json` shows", total - SHOWN)?;
+            writeln!(
+                out,
+                "  and {} more, which `hookgate outbox list --json` shows",
+                total - SHOWN
+            )?;
         }
     }
     match totals {
         [(_, 0), (_, 0)] => writeln!(out, "The outbox is empty."),
         [_, (_, 0)] => writeln!(out, "\n`hookgate outbox flush` tries them now."),
-        _ => writeln!(out, "\n`hookgate outbox retry` sends parked requests again, and `hookgate outbox drop ID` deletes one."),
+        _ => writeln!(
+            out,
+            "\n`hookgate outbox retry` sends parked requests again, and `hookgate outbox drop ID` deletes one."
+        ),
     }
 }
 
 fn print_json(outbox: &Outbox) -> std::io::Result<()> {
     let mut out = std::io::stdout().lock();
-    outbox.list(Shelf::Waiting).chain(outbox.list(Shelf::Parked)).try_for_each(|stored| writeln!(out, "{}", describe(&stored)))
+    outbox
+        .list(Shelf::Waiting)
+        .chain(outbox.list(Shelf::Parked))
+        .try_for_each(|stored| writeln!(out, "{}", describe(&stored)))
 }
 
 fn describe(stored: &Stored) -> Value {

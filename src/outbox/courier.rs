@@ -79,12 +79,21 @@ pub(crate) struct Courier {
 
 impl Courier {
     pub fn new(listener: Listener) -> Self {
-        Self { listener, is_manual: false, is_hurried: false, streak: 0 }
+        Self {
+            listener,
+            is_manual: false,
+            is_hurried: false,
+            streak: 0,
+        }
     }
 
     pub fn round<L: Lane>(&mut self, lane: &mut L) -> Result<Step, String> {
         let pace = lane.pace(|pace| pace.clone())?;
-        if let Some(wait) = pace.pause(now()).filter(|_| !self.is_hurried).max(pace.limit(now())) {
+        if let Some(wait) = pace
+            .pause(now())
+            .filter(|_| !self.is_hurried)
+            .max(pace.limit(now()))
+        {
             return Ok(Step::Wait(wait));
         }
         let mut taken = lane.take(if self.streak >= BACKLOG { BACKLOG } else { 1 })?;
@@ -96,10 +105,19 @@ impl Courier {
         };
         let is_http = matches!(entry.request.target, Target::Http(_));
         let steps: Result<Vec<_>, String> = std::thread::scope(|scope| {
-            let spawn = |(claim, entry)| scope.spawn(move || courier.deliver(lane, pace, claim, entry));
+            let spawn =
+                |(claim, entry)| scope.spawn(move || courier.deliver(lane, pace, claim, entry));
             let others: Vec<_> = taken.into_iter().map(spawn).collect();
             let own = courier.deliver(lane, pace, claim, entry);
-            others.into_iter().map(|thread| thread.join().unwrap_or_else(|_| Err("a delivery panicked".into()))).chain([own]).collect()
+            others
+                .into_iter()
+                .map(|thread| {
+                    thread
+                        .join()
+                        .unwrap_or_else(|_| Err("a delivery panicked".into()))
+                })
+                .chain([own])
+                .collect()
         });
         let mut steps = steps?;
         if steps.contains(&Step::Moved) {
@@ -115,20 +133,40 @@ impl Courier {
         Ok(step)
     }
 
-    fn deliver<L: Lane>(&self, lane: &L, pace: &Pace, claim: L::Claim, mut entry: Entry) -> Result<Step, String> {
-        let checked = if self.is_manual { entry.check_destination() } else { entry.check_environment() };
+    fn deliver<L: Lane>(
+        &self,
+        lane: &L,
+        pace: &Pace,
+        claim: L::Claim,
+        mut entry: Entry,
+    ) -> Result<Step, String> {
+        let checked = if self.is_manual {
+            entry.check_destination()
+        } else {
+            entry.check_environment()
+        };
         let limits = entry.request.target.rate_limits();
         let result = match checked {
-            Err(why) if self.is_manual || entry.age() < STRANDED => return lane.settle(claim, &entry, Fate::Again(None)).map(|()| Step::Stranded(why)),
+            Err(why) if self.is_manual || entry.age() < STRANDED => {
+                return lane
+                    .settle(claim, &entry, Fate::Again(None))
+                    .map(|()| Step::Stranded(why));
+            }
             Err(why) => Err(Failure::never(why)),
             Ok(()) => {
-                if !limits.is_empty() && let Err(wait) = lane.pace(|pace| pace.reserve(limits, now()))? {
-                    return lane.settle(claim, &entry, Fate::Again(None)).map(|()| Step::Wait(wait));
+                if !limits.is_empty()
+                    && let Err(wait) = lane.pace(|pace| pace.reserve(limits, now()))?
+                {
+                    return lane
+                        .settle(claim, &entry, Fate::Again(None))
+                        .map(|()| Step::Wait(wait));
                 }
                 attempt(lane, &claim, &mut entry)
             }
         };
-        let fate = result.as_ref().map_or_else(|failure| fate(&entry, failure, pace), |()| Fate::Delivered);
+        let fate = result
+            .as_ref()
+            .map_or_else(|failure| fate(&entry, failure, pace), |()| Fate::Delivered);
         if let Err(failure) = &result {
             entry.history.error = Some(failure.message.clone());
             lane.save(&claim, &entry)?;
@@ -171,7 +209,9 @@ fn fate(entry: &Entry, failure: &Failure, pace: &Pace) -> Fate {
     match failure.retry {
         Retry::Never => Fate::Parked,
         _ if entry.age() >= PATIENCE && pace.failures.max(attempts) >= OUTAGE => Fate::Parked,
-        Retry::Unsure if attempts >= ATTEMPTS_IN_ORDER => Fate::Again(Some(backoff(attempts, LONGEST_ASIDE))),
+        Retry::Unsure if attempts >= ATTEMPTS_IN_ORDER => {
+            Fate::Again(Some(backoff(attempts, LONGEST_ASIDE)))
+        }
         Retry::Unsure | Retry::NotTaken(_) => Fate::Again(None),
     }
 }

@@ -38,7 +38,11 @@ pub(crate) struct Disk {
 
 /// A folder's names in order; none if it is missing.
 fn names(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = fs::read_dir(folder).into_iter().flatten().filter_map(|item| item.ok()?.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .filter_map(|item| item.ok()?.file_name().into_string().ok())
+        .collect();
     names.sort_unstable();
     names
 }
@@ -54,12 +58,20 @@ pub(crate) struct Name {
 impl Name {
     fn new(id: &str, blocks: u64, delay: Duration) -> Self {
         let due = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + delay;
-        Self { due_micros: due.as_micros() as u64, blocks, id: id.to_owned() }
+        Self {
+            due_micros: due.as_micros() as u64,
+            blocks,
+            id: id.to_owned(),
+        }
     }
 
     fn parse(name: &str) -> Option<Self> {
         let mut parts = name.strip_suffix(".json")?.splitn(3, '-');
-        Some(Self { due_micros: parts.next()?.parse().ok()?, blocks: parts.next()?.parse().ok()?, id: parts.next()?.to_owned() })
+        Some(Self {
+            due_micros: parts.next()?.parse().ok()?,
+            blocks: parts.next()?.parse().ok()?,
+            id: parts.next()?.to_owned(),
+        })
     }
 
     fn file(&self) -> String {
@@ -70,17 +82,34 @@ impl Name {
 /// A worker removes an empty folder when it leaves, which may be just after it was made.
 fn in_folder<T>(path: &Path, act: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let attempt = || files::in_private_folder(path, &act);
-    let is_gone = |result: &io::Result<T>| result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound);
-    std::iter::repeat_with(attempt).take(3).find(|result| !is_gone(result)).unwrap_or_else(attempt)
+    let is_gone = |result: &io::Result<T>| {
+        result
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    };
+    std::iter::repeat_with(attempt)
+        .take(3)
+        .find(|result| !is_gone(result))
+        .unwrap_or_else(attempt)
 }
 
 /// With `sync`, the file also survives a power cut.
 fn write(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
     let draft = path.with_extension("draft");
-    let mut file = in_folder(path, || platform::private_file().write(true).create(true).truncate(true).open(&draft))?;
-    let written = file.write_all(bytes).and_then(|()| if sync { file.sync_data() } else { Ok(()) });
+    let mut file = in_folder(path, || {
+        platform::private_file()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .open(&draft)
+    })?;
+    let written = file
+        .write_all(bytes)
+        .and_then(|()| if sync { file.sync_data() } else { Ok(()) });
     drop(file);
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))?;
+    written
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))?;
     match path.parent() {
         Some(folder) if sync => platform::sync_folder(folder),
         _ => Ok(()),
@@ -88,16 +117,31 @@ fn write(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
 }
 
 fn open_shared(path: &Path) -> io::Result<File> {
-    files::in_private_folder(path, || platform::private_file().read(true).write(true).create(true).open(path))
+    files::in_private_folder(path, || {
+        platform::private_file()
+            .read(true)
+            .write(true)
+            .create(true)
+            .open(path)
+    })
 }
 
 fn append(path: &Path) -> io::Result<File> {
-    files::in_private_folder(path, || platform::private_file().append(true).create(true).open(path))
+    files::in_private_folder(path, || {
+        platform::private_file()
+            .append(true)
+            .create(true)
+            .open(path)
+    })
 }
 
 impl Disk {
     fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.root.join(if shelf == Shelf::Waiting { "waiting" } else { "parked" })
+        self.root.join(if shelf == Shelf::Waiting {
+            "waiting"
+        } else {
+            "parked"
+        })
     }
 
     pub fn path(&self, shelf: Shelf, lane: &str, name: &Name) -> PathBuf {
@@ -109,12 +153,18 @@ impl Disk {
     }
 
     fn explain(&self, error: io::Error) -> String {
-        format!("cannot write to the outbox in {}: {error}", self.root.display())
+        format!(
+            "cannot write to the outbox in {}: {error}",
+            self.root.display()
+        )
     }
 
     pub fn lanes(&self, shelf: Shelf) -> Vec<String> {
         let mut lanes = names(&self.shelf(shelf));
-        lanes.retain(|lane| lane.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'));
+        lanes.retain(|lane| {
+            lane.bytes()
+                .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        });
         lanes
     }
 
@@ -124,7 +174,10 @@ impl Disk {
 
     /// A lane's entries, soonest due first.
     pub fn entries(&self, shelf: Shelf, lane: &str) -> Vec<Name> {
-        names(&self.shelf(shelf).join(lane)).iter().filter_map(|name| Name::parse(name)).collect()
+        names(&self.shelf(shelf).join(lane))
+            .iter()
+            .filter_map(|name| Name::parse(name))
+            .collect()
     }
 
     /// `None` if the entry has gone.
@@ -138,12 +191,22 @@ impl Disk {
 
     pub fn add(&self, entry: &Entry, sync: bool) -> Result<(), String> {
         let (lane, bytes) = (entry.lane(), entry.encode()?);
-        let name = Name::new(&entry.id, (bytes.len() as u64).div_ceil(BLOCK_BYTES), Duration::ZERO);
-        if !self.make_room(&lane, name.blocks).map_err(|error| self.explain(error))? {
+        let name = Name::new(
+            &entry.id,
+            (bytes.len() as u64).div_ceil(BLOCK_BYTES),
+            Duration::ZERO,
+        );
+        if !self
+            .make_room(&lane, name.blocks)
+            .map_err(|error| self.explain(error))?
+        {
             let (label, limit) = (entry.request.target.label(), MAX_LANE_BYTES >> 20);
-            return Err(format!("the outbox for {label} is full at {limit} MiB. See `hookgate outbox list`"));
+            return Err(format!(
+                "the outbox for {label} is full at {limit} MiB. See `hookgate outbox list`"
+            ));
         }
-        write(&self.path(Shelf::Waiting, &lane, &name), &bytes, sync).map_err(|error| self.explain(error))
+        write(&self.path(Shelf::Waiting, &lane, &name), &bytes, sync)
+            .map_err(|error| self.explain(error))
     }
 
     /// The size file grows by a byte for each block added. Only when it reaches the limit is the
@@ -153,7 +216,11 @@ impl Disk {
         let mut size = append(&path)?;
         let fits = |used: u64| (used + blocks) * BLOCK_BYTES <= MAX_LANE_BYTES;
         if !fits(size.metadata()?.len()) {
-            let used = [Shelf::Waiting, Shelf::Parked].iter().flat_map(|shelf| self.entries(*shelf, lane)).map(|name| name.blocks).sum();
+            let used = [Shelf::Waiting, Shelf::Parked]
+                .iter()
+                .flat_map(|shelf| self.entries(*shelf, lane))
+                .map(|name| name.blocks)
+                .sum();
             if !fits(used) {
                 return Ok(false);
             }
@@ -164,7 +231,11 @@ impl Disk {
 
     /// Moves a parked entry back to the end of its lane.
     pub fn unpark(&self, lane: &str, name: &Name, entry: &Entry) -> Result<(), String> {
-        let path = self.path(Shelf::Waiting, &entry.lane(), &Name::new(&name.id, name.blocks, Duration::ZERO));
+        let path = self.path(
+            Shelf::Waiting,
+            &entry.lane(),
+            &Name::new(&name.id, name.blocks, Duration::ZERO),
+        );
         write(&path, &entry.encode()?, true).map_err(|error| self.explain(error))?;
         self.remove(Shelf::Parked, lane, name)
     }
@@ -179,8 +250,16 @@ impl Disk {
     /// Removes the lane's folder, and `waiting`, if they are empty but for drafts of dead processes.
     pub fn tidy(&self, lane: &str) {
         let folder = self.shelf(Shelf::Waiting).join(lane);
-        for stray in names(&folder).iter().filter(|name| name.ends_with(".draft") || name.starts_with('.')).map(|name| folder.join(name)) {
-            if stray.metadata().and_then(|file| file.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 60)) {
+        for stray in names(&folder)
+            .iter()
+            .filter(|name| name.ends_with(".draft") || name.starts_with('.'))
+            .map(|name| folder.join(name))
+        {
+            if stray
+                .metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 60))
+            {
                 let _ = fs::remove_file(stray);
             }
         }
@@ -189,7 +268,8 @@ impl Disk {
     }
 
     pub fn has_worker(&self, lane: &str) -> bool {
-        open_shared(&self.lane_file(lane, "worker")).is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+        open_shared(&self.lane_file(lane, "worker"))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
     }
 
     /// Makes the caller the lane's worker until the file is dropped, unless there is one.
@@ -212,7 +292,9 @@ impl Disk {
 
     pub fn add_news(&self, line: &str) {
         if let Ok(mut file) = append(&self.root.join("news"))
-            && file.metadata().is_ok_and(|file| file.len() < MAX_NEWS_BYTES)
+            && file
+                .metadata()
+                .is_ok_and(|file| file.len() < MAX_NEWS_BYTES)
         {
             let _ = file.write_all(format!("{}\n", crate::clip::printable(line)).as_bytes());
         }
@@ -227,7 +309,8 @@ impl Disk {
 }
 
 fn destination(lane: &str) -> &str {
-    lane.split_once('-').map_or(lane, |(destination, _)| destination)
+    lane.split_once('-')
+        .map_or(lane, |(destination, _)| destination)
 }
 
 /// A lane, for the holder of its turn.
@@ -242,7 +325,12 @@ pub(super) struct DiskLane<'a> {
 
 impl<'a> DiskLane<'a> {
     pub fn new(disk: &'a Disk, lane: &'a str) -> Self {
-        Self { disk, lane, ignores_delays: false, listed: Default::default() }
+        Self {
+            disk,
+            lane,
+            ignores_delays: false,
+            listed: Default::default(),
+        }
     }
 
     fn listed(&self) -> std::sync::MutexGuard<'_, VecDeque<Name>> {
@@ -250,18 +338,24 @@ impl<'a> DiskLane<'a> {
     }
 
     fn rename(&self, name: &Name, shelf: Shelf, new: &Name) -> Result<(), String> {
-        let (from, to) = (self.disk.path(Shelf::Waiting, self.lane, name), self.disk.path(shelf, self.lane, new));
+        let (from, to) = (
+            self.disk.path(Shelf::Waiting, self.lane, name),
+            self.disk.path(shelf, self.lane, new),
+        );
         in_folder(&to, || fs::rename(&from, &to)).map_err(|error| self.disk.explain(error))
     }
 
     fn take_listed(&self, most: usize) -> Result<Vec<(Name, Entry)>, String> {
         let mut taken = Vec::new();
-        while taken.len() < most && let Some(name) = self.listed().pop_front() {
+        while taken.len() < most
+            && let Some(name) = self.listed().pop_front()
+        {
             match self.disk.read(Shelf::Waiting, self.lane, &name) {
                 Some(Ok(entry)) => taken.push((name, entry)),
                 Some(Err(why)) => {
                     self.rename(&name, Shelf::Parked, &name)?;
-                    self.disk.add_news(&format!("The queued request {} was parked: {why}", name.id));
+                    self.disk
+                        .add_news(&format!("The queued request {} was parked: {why}", name.id));
                 }
                 None => {}
             }
@@ -277,11 +371,19 @@ impl Lane for DiskLane<'_> {
         // The turn keeps other processes out, and this lock our own threads.
         let _alone = self.listed();
         let path = self.disk.lane_file(destination(self.lane), "json");
-        let before: Pace = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let before: Pace = fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default();
         let mut pace = before.clone();
         let result = change(&mut pace);
         if pace != before {
-            write(&path, &serde_json::to_vec(&pace).expect("it is plain data"), false).map_err(|error| self.disk.explain(error))?;
+            write(
+                &path,
+                &serde_json::to_vec(&pace).expect("it is plain data"),
+                false,
+            )
+            .map_err(|error| self.disk.explain(error))?;
         }
         Ok(result)
     }
@@ -292,19 +394,30 @@ impl Lane for DiskLane<'_> {
             return Ok(taken);
         }
         let entries = self.disk.entries(Shelf::Waiting, self.lane).into_iter();
-        *self.listed() = entries.filter(|name| self.ignores_delays || until(name.due_micros / 1000, now()).is_none()).collect();
+        *self.listed() = entries
+            .filter(|name| self.ignores_delays || until(name.due_micros / 1000, now()).is_none())
+            .collect();
         self.take_listed(most)
     }
 
     fn save(&self, name: &Name, entry: &Entry) -> Result<(), String> {
-        write(&self.disk.path(Shelf::Waiting, self.lane, name), &entry.encode()?, true).map_err(|error| self.disk.explain(error))
+        write(
+            &self.disk.path(Shelf::Waiting, self.lane, name),
+            &entry.encode()?,
+            true,
+        )
+        .map_err(|error| self.disk.explain(error))
     }
 
     fn settle(&self, name: Name, _: &Entry, fate: Fate) -> Result<(), String> {
         match fate {
             Fate::Delivered => self.disk.remove(Shelf::Waiting, self.lane, &name),
             Fate::Parked => self.rename(&name, Shelf::Parked, &name),
-            Fate::Again(Some(delay)) => self.rename(&name, Shelf::Waiting, &Name::new(&name.id, name.blocks, delay)),
+            Fate::Again(Some(delay)) => self.rename(
+                &name,
+                Shelf::Waiting,
+                &Name::new(&name.id, name.blocks, delay),
+            ),
             Fate::Again(None) => {
                 self.listed().push_front(name);
                 Ok(())

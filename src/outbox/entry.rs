@@ -10,7 +10,10 @@ const VERSION: u32 = 1;
 
 /// Milliseconds since 1970.
 pub(crate) fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_millis() as u64
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +62,9 @@ impl Entry {
         match serde_json::from_slice::<Self>(bytes) {
             Ok(entry) if entry.version == VERSION => Ok(entry),
             _ => match serde_json::from_slice(bytes) {
-                Ok(Versioned { version }) if version > VERSION => Err("it was queued by a later version of hookgate".into()),
+                Ok(Versioned { version }) if version > VERSION => {
+                    Err("it was queued by a later version of hookgate".into())
+                }
                 _ => Err("it is damaged".into()),
             },
         }
@@ -86,7 +91,10 @@ impl Entry {
         variables(&self.request)?;
         match destination(&self.request)? == self.destination {
             true => Ok(()),
-            false => Err(format!("it was queued when `{}` gave another URL", crate::mask::text(&self.request.target.url().to_string()))),
+            false => Err(format!(
+                "it was queued when `{}` gave another URL",
+                crate::mask::text(&self.request.target.url().to_string())
+            )),
         }
     }
 
@@ -94,7 +102,9 @@ impl Entry {
     pub fn check_environment(&self) -> Result<(), String> {
         self.check_destination()?;
         match &self.variables {
-            Some(queued) if *queued != variables(&self.request)? => Err("it was queued when its variables had other values".into()),
+            Some(queued) if *queued != variables(&self.request)? => {
+                Err("it was queued when its variables had other values".into())
+            }
             _ => Ok(()),
         }
     }
@@ -104,17 +114,29 @@ impl Entry {
         self.check_destination()?;
         self.variables = self.variables.and(Some(variables(&self.request)?));
         self.queued_at = now();
-        self.history = History { progress: Progress { in_doubt: false, ..self.history.progress }, ..History::default() };
+        self.history = History {
+            progress: Progress {
+                in_doubt: false,
+                ..self.history.progress
+            },
+            ..History::default()
+        };
         Ok(self)
     }
 }
 
 fn short_digest(text: &str, bytes: usize) -> String {
-    digest(&SHA256, text.as_bytes()).as_ref()[..bytes].iter().map(|byte| format!("{byte:02x}")).collect()
+    digest(&SHA256, text.as_bytes()).as_ref()[..bytes]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn destination(request: &Request) -> Result<String, String> {
-    Ok(short_digest(&format!("{} {}", request.target.kind(), request.destination()?), 10))
+    Ok(short_digest(
+        &format!("{} {}", request.target.kind(), request.destination()?),
+        10,
+    ))
 }
 
 /// Long enough to tell environments apart, and too short to give a secret away. Files are the same

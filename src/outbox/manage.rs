@@ -34,24 +34,40 @@ pub(crate) struct Flushed {
 
 impl Outbox {
     pub fn count(&self, shelf: Shelf) -> usize {
-        self.disk.lanes(shelf).iter().map(|lane| self.disk.entries(shelf, lane).len()).sum()
+        self.disk
+            .lanes(shelf)
+            .iter()
+            .map(|lane| self.disk.entries(shelf, lane).len())
+            .sum()
     }
 
     /// Each entry is read only when the iterator reaches it.
     pub fn list(&self, shelf: Shelf) -> impl Iterator<Item = Stored> {
-        self.disk.lanes(shelf).into_iter().flat_map(move |lane| self.list_lane(shelf, lane))
+        self.disk
+            .lanes(shelf)
+            .into_iter()
+            .flat_map(move |lane| self.list_lane(shelf, lane))
     }
 
     fn list_lane(&self, shelf: Shelf, lane: String) -> impl Iterator<Item = Stored> {
-        self.disk.entries(shelf, &lane).into_iter().filter_map(move |name| {
-            let entry = self.disk.read(shelf, &lane, &name)?;
-            Some(Stored { shelf, lane: lane.clone(), name, entry })
-        })
+        self.disk
+            .entries(shelf, &lane)
+            .into_iter()
+            .filter_map(move |name| {
+                let entry = self.disk.read(shelf, &lane, &name)?;
+                Some(Stored {
+                    shelf,
+                    lane: lane.clone(),
+                    name,
+                    entry,
+                })
+            })
     }
 
     /// Queues a parked entry again, with this process's variables.
     pub fn retry(&self, parked: Stored) -> Result<(), String> {
-        self.disk.unpark(&parked.lane, &parked.name, &parked.entry?.renewed()?)
+        self.disk
+            .unpark(&parked.lane, &parked.name, &parked.entry?.renewed()?)
     }
 
     /// Deletes the entries that are `chosen`, and counts them.
@@ -84,11 +100,18 @@ impl Outbox {
         });
         let (start, lanes) = (Instant::now(), self.disk.lanes(Shelf::Waiting));
         let problems: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |lane| scope.spawn(|| self.flush_lane(lane, listener.clone(), start + patience));
+            let listener = &listener;
+            let spawn = |lane| {
+                scope.spawn(move || self.flush_lane(lane, listener.clone(), start + patience))
+            };
             let threads: Vec<_> = lanes.iter().map(String::as_str).map(spawn).collect();
-            threads.into_iter().filter_map(|thread| thread.join().ok()?.err()).collect()
+            threads
+                .into_iter()
+                .filter_map(|thread| thread.join().ok()?.err())
+                .collect()
         });
-        let mut flushed = std::mem::take(&mut *flushed.lock().expect("nothing panics under this lock"));
+        let mut flushed =
+            std::mem::take(&mut *flushed.lock().expect("nothing panics under this lock"));
         flushed.problems.extend(problems);
         flushed.problems.sort();
         flushed.problems.dedup();
@@ -102,18 +125,29 @@ impl Outbox {
         lane.ignores_delays = true;
         let mut problem = None;
         loop {
-            let step = self.disk.take_turn(name).and_then(|_turn| courier.round(&mut lane))?;
+            let step = self
+                .disk
+                .take_turn(name)
+                .and_then(|_turn| courier.round(&mut lane))?;
             match step {
                 Step::Moved => problem = None,
                 Step::Idle => return Ok(()),
                 Step::Stranded(why) => return Err(why),
                 Step::Failed(why) if Instant::now() >= end => return Err(why),
                 Step::Failed(why) => (problem, courier.is_hurried) = (Some(why), false),
-                Step::Wait(_) if self.disk.entries(Shelf::Waiting, name).is_empty() => return Ok(()),
-                Step::Wait(wait) if Instant::now() < end || problem.is_none() && wait <= LONGEST_LIMIT => {
+                Step::Wait(_) if self.disk.entries(Shelf::Waiting, name).is_empty() => {
+                    return Ok(());
+                }
+                Step::Wait(wait)
+                    if Instant::now() < end || problem.is_none() && wait <= LONGEST_LIMIT =>
+                {
                     std::thread::sleep(wait.min(Duration::from_millis(500)));
                 }
-                Step::Wait(wait) => return Err(problem.unwrap_or_else(|| format!("an endpoint asked for a pause of {} s", wait.as_secs()))),
+                Step::Wait(wait) => {
+                    return Err(problem.unwrap_or_else(|| {
+                        format!("an endpoint asked for a pause of {} s", wait.as_secs())
+                    }));
+                }
             }
         }
     }

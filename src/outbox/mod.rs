@@ -64,11 +64,19 @@ impl Outbox {
     }
 
     pub fn at(root: PathBuf, worker: Worker) -> Self {
-        Self { disk: Disk { root }, worker, gateway: None, resumed: AtomicU64::new(0) }
+        Self {
+            disk: Disk { root },
+            worker,
+            gateway: None,
+            resumed: AtomicU64::new(0),
+        }
     }
 
     pub fn for_gateway(folders: &Folders, listener: Listener) -> Self {
-        Self { gateway: Some(listener), ..Self::new(folders, Worker::Thread) }
+        Self {
+            gateway: Some(listener),
+            ..Self::new(folders, Worker::Thread)
+        }
     }
 
     /// Is the lane's worker, until there is no more to do.
@@ -78,17 +86,29 @@ impl Outbox {
 
     fn start_worker(&self, lane: &str) {
         let started = match &self.worker {
-            Worker::CurrentProgram => std::env::current_exe().and_then(|program| self.spawn(&program, lane)).map(drop),
+            Worker::CurrentProgram => std::env::current_exe()
+                .and_then(|program| self.spawn(&program, lane))
+                .map(drop),
             // A caller that lives on has to collect the child.
-            Worker::Process(program) => self.spawn(program, lane).and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait())).map(drop),
+            Worker::Process(program) => self
+                .spawn(program, lane)
+                .and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait()))
+                .map(drop),
             Worker::Thread => {
                 let (disk, lane) = (self.disk.clone(), lane.to_owned());
-                let listener = self.gateway.clone().unwrap_or_else(|| worker::tell_user(&disk));
-                std::thread::Builder::new().spawn(move || worker::work(&disk, &lane, listener)).map(drop)
+                let listener = self
+                    .gateway
+                    .clone()
+                    .unwrap_or_else(|| worker::tell_user(&disk));
+                std::thread::Builder::new()
+                    .spawn(move || worker::work(&disk, &lane, listener))
+                    .map(drop)
             }
         };
         if let Err(error) = started {
-            self.disk.add_news(&format!("Queued requests wait, because their worker cannot start: {error}"));
+            self.disk.add_news(&format!(
+                "Queued requests wait, because their worker cannot start: {error}"
+            ));
         }
     }
 
@@ -98,7 +118,13 @@ impl Outbox {
         command.args(["outbox", "work", lane]).arg(&root);
         // It must not keep the project's folder in use.
         command.current_dir(root.ancestors().last().unwrap_or(&root));
-        platform::detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())).spawn()
+        platform::detached(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        )
+        .spawn()
     }
 }
 
@@ -118,7 +144,12 @@ impl Queue for Outbox {
         if self.resumed.swap(second, Relaxed) == second {
             return;
         }
-        for lane in self.disk.lanes(Shelf::Waiting).iter().filter(|lane| !self.disk.has_worker(lane)) {
+        for lane in self
+            .disk
+            .lanes(Shelf::Waiting)
+            .iter()
+            .filter(|lane| !self.disk.has_worker(lane))
+        {
             match worker::has_work(&self.disk, lane) {
                 true => self.start_worker(lane),
                 false => self.disk.tidy(lane),

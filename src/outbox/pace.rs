@@ -24,13 +24,16 @@ pub(crate) struct Pace {
 
 /// Doubles with each failure up to `longest`. Jitter keeps many machines from coming back at once.
 pub(super) fn backoff(failures: u32, longest: Duration) -> Duration {
-    let full = FIRST_PAUSE.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(longest);
+    let full = FIRST_PAUSE
+        .saturating_mul(2u32.saturating_pow(failures.saturating_sub(1)))
+        .min(longest);
     full.mul_f32(0.5 + fastrand::f32() / 2.0)
 }
 
 /// The time from `now` to `moment`, if that is ahead.
 pub(super) fn until(moment: u64, now: u64) -> Option<Duration> {
-    Some(Duration::from_millis(moment.saturating_sub(now))).filter(|wait| !wait.is_zero() && *wait <= LONGEST_WAIT)
+    Some(Duration::from_millis(moment.saturating_sub(now)))
+        .filter(|wait| !wait.is_zero() && *wait <= LONGEST_WAIT)
 }
 
 impl Pace {
@@ -51,7 +54,9 @@ impl Pace {
             self.sent.retain(|sent| *sent <= now);
             self.sent.push(now);
             self.sent.drain(..self.sent.len().saturating_sub(most));
-            let free_at = |(count, period): &(usize, Duration)| Some(self.sent.iter().nth_back(count - 1)? + period.as_millis() as u64);
+            let free_at = |(count, period): &(usize, Duration)| {
+                Some(self.sent.iter().nth_back(count - 1)? + period.as_millis() as u64)
+            };
             self.limited_until = limits.iter().filter_map(free_at).max().unwrap_or(0);
         }
         Ok(())
@@ -81,10 +86,16 @@ mod tests {
     fn no_period_holds_more_than_its_limit() {
         let limits = [(5, Duration::from_secs(1)), (100, Duration::from_secs(60))];
         let mut pace = Pace::default();
-        let sent: Vec<u64> = (0..150_000).step_by(10).filter(|now| pace.reserve(&limits, *now).is_ok()).collect();
+        let sent: Vec<u64> = (0..150_000)
+            .step_by(10)
+            .filter(|now| pace.reserve(&limits, *now).is_ok())
+            .collect();
         assert_eq!(sent.len(), 300);
         for (count, period) in limits {
-            assert!(sent.windows(count + 1).all(|run| run[count] - run[0] >= period.as_millis() as u64));
+            assert!(
+                sent.windows(count + 1)
+                    .all(|run| run[count] - run[0] >= period.as_millis() as u64)
+            );
         }
     }
 

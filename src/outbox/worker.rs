@@ -22,13 +22,19 @@ pub(super) fn tell_user(disk: &Disk) -> Listener {
             News::Settled(..) => return,
         };
         let error = entry.history.error.as_deref().unwrap_or_default();
-        disk.add_news(&format!("A request of hook [{}] {what}: {error}", entry.request.hook));
+        disk.add_news(&format!(
+            "A request of hook [{}] {what}: {error}",
+            entry.request.hook
+        ));
     })
 }
 
 /// Whether a worker with this process's environment could do anything for the lane.
 pub(super) fn has_work(disk: &Disk, lane: &str) -> bool {
-    let first = disk.entries(Shelf::Waiting, lane).into_iter().find_map(|name| disk.read(Shelf::Waiting, lane, &name));
+    let first = disk
+        .entries(Shelf::Waiting, lane)
+        .into_iter()
+        .find_map(|name| disk.read(Shelf::Waiting, lane, &name));
     match first {
         Some(Ok(entry)) => entry.check_environment().is_ok() || entry.age() >= STRANDED,
         Some(Err(_)) => true,
@@ -39,7 +45,9 @@ pub(super) fn has_work(disk: &Disk, lane: &str) -> bool {
 /// Serves the lane until it has been empty for a while. Does nothing if it has a worker.
 pub(super) fn work(disk: &Disk, lane: &str, listener: Listener) {
     let mut courier = Courier::new(listener);
-    while disk.has_lane(lane) && let Some(presence) = disk.become_worker(lane) {
+    while disk.has_lane(lane)
+        && let Some(presence) = disk.become_worker(lane)
+    {
         let is_done = serve(disk, lane, &mut courier).unwrap_or_else(|error| {
             disk.add_news(&format!("Delivery has stopped: {error}"));
             false
@@ -57,7 +65,9 @@ fn serve(disk: &Disk, name: &str, courier: &mut Courier) -> Result<bool, String>
     let mut lane = DiskLane::new(disk, name);
     let mut last_moved = Instant::now();
     while disk.has_lane(name) {
-        let step = disk.take_turn(name).and_then(|_turn| courier.round(&mut lane))?;
+        let step = disk
+            .take_turn(name)
+            .and_then(|_turn| courier.round(&mut lane))?;
         match step {
             Step::Moved => last_moved = Instant::now(),
             Step::Stranded(_) => return Ok(false),

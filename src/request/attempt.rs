@@ -47,16 +47,23 @@ impl Call {
     }
 
     pub fn body(mut self, content_type: &'static str, body: String) -> Self {
-        self.0.headers_mut().entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
+        self.0
+            .headers_mut()
+            .entry(CONTENT_TYPE)
+            .or_insert(HeaderValue::from_static(content_type));
         *self.0.body_mut() = Some(body.into());
         self
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Result<Self, String> {
-        let invalid = || format!("the header {name} holds a line break or another character that it cannot hold");
+        let invalid = || {
+            format!("the header {name} holds a line break or another character that it cannot hold")
+        };
         let mut value = HeaderValue::from_bytes(value.trim().as_bytes()).map_err(|_| invalid())?;
         value.set_sensitive(true);
-        self.0.headers_mut().insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+        self.0
+            .headers_mut()
+            .insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
         Ok(self)
     }
 }
@@ -76,7 +83,9 @@ impl Attempt<'_> {
         let url = location::fill(text, &self.secrets)?;
         for secret in text.secrets() {
             let value = self.secrets.resolve(secret)?;
-            let path = value.split_once("://").map(|(_, rest)| rest.split_once('/').unwrap_or_default().1);
+            let path = value
+                .split_once("://")
+                .map(|(_, rest)| rest.split_once('/').unwrap_or_default().1);
             self.remember_tokens(path.unwrap_or(&value));
         }
         Ok(url)
@@ -85,8 +94,13 @@ impl Attempt<'_> {
     /// A server may echo just one piece of a URL or header. Plain words are left alone: hiding
     /// `decision` because a URL ends in it would hide a verdict.
     pub fn remember_tokens(&self, text: &str) {
-        let is_word = |piece: &str| piece.len() < 24 && piece.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-        for piece in text.split(['/', '?', '&', '=', ' ', ';']).filter(|piece| !is_word(piece)) {
+        let is_word = |piece: &str| {
+            piece.len() < 24 && piece.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+        };
+        for piece in text
+            .split(['/', '?', '&', '=', ' ', ';'])
+            .filter(|piece| !is_word(piece))
+        {
             self.secrets.remember(piece);
         }
     }
@@ -103,9 +117,17 @@ impl Attempt<'_> {
         let url = call.0.url().clone();
         if !url.username().is_empty() || url.password().is_some() {
             let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
-            call = call.header("authorization", &self.basic(&decode(url.username()), &decode(url.password().unwrap_or_default())))?;
+            call = call.header(
+                "authorization",
+                &self.basic(
+                    &decode(url.username()),
+                    &decode(url.password().unwrap_or_default()),
+                ),
+            )?;
             let bare = call.0.url_mut();
-            bare.set_username("").and(bare.set_password(None)).expect("an HTTP URL has a host");
+            bare.set_username("")
+                .and(bare.set_password(None))
+                .expect("an HTTP URL has a host");
         }
         let mut response = transport::exchange(self.request, &self.secrets, call.0, self.deadline)?;
         response.body = self.hide(&response.body);
@@ -116,9 +138,16 @@ impl Attempt<'_> {
     /// Hides secrets, also where JSON spells them with escapes of its own choosing.
     fn hide(&self, body: &str) -> String {
         let body = self.secrets.hide(body);
-        let respelled = body.contains('\\').then(|| crate::json::parse::<Value>(&body).ok()).flatten();
-        let Some(respelled) = respelled.map(|value| value.to_string()) else { return body };
-        Some(self.secrets.hide(&respelled)).filter(|hidden| *hidden != respelled).unwrap_or(body)
+        let respelled = body
+            .contains('\\')
+            .then(|| crate::json::parse::<Value>(&body).ok())
+            .flatten();
+        let Some(respelled) = respelled.map(|value| value.to_string()) else {
+            return body;
+        };
+        Some(self.secrets.hide(&respelled))
+            .filter(|hidden| *hidden != respelled)
+            .unwrap_or(body)
     }
 
     pub fn save(&self) -> Result<(), Failure> {
@@ -126,8 +155,16 @@ impl Attempt<'_> {
     }
 
     /// Does what must not happen twice. If nobody can tell whether it happened, a person has to look.
-    pub fn at_most_once(&mut self, what: &str, act: impl FnOnce(&Self) -> Result<(), Failure>) -> Result<(), Failure> {
-        let in_doubt = |cause: &str| Failure::never(format!("{cause}. The {what} may have gone through, so it is not sent again"));
+    pub fn at_most_once(
+        &mut self,
+        what: &str,
+        act: impl FnOnce(&Self) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let in_doubt = |cause: &str| {
+            Failure::never(format!(
+                "{cause}. The {what} may have gone through, so it is not sent again"
+            ))
+        };
         if self.progress.accepted {
             return Ok(());
         }

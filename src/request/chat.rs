@@ -56,32 +56,51 @@ impl ChatService {
             // Slack's workflow triggers answer in JSON.
             Self::Slack if response.is_success() && reply["ok"] == true => return Ok(()),
             Self::Slack => (None, None),
-            Self::Feishu => (reply["code"].as_i64().or(reply["StatusCode"].as_i64()), reply["msg"].as_str()),
+            Self::Feishu => (
+                reply["code"].as_i64().or(reply["StatusCode"].as_i64()),
+                reply["msg"].as_str(),
+            ),
             Self::Wecom | Self::Dingtalk => (reply["errcode"].as_i64(), reply["errmsg"].as_str()),
         };
         let words = words.unwrap_or_default();
-        let wait = |seconds| Retry::NotTaken(response.retry_after.or(Some(Duration::from_secs(seconds))));
+        let wait =
+            |seconds| Retry::NotTaken(response.retry_after.or(Some(Duration::from_secs(seconds))));
         let (retry, code) = match (self, code) {
             (_, Some(0)) if response.is_success() => return Ok(()),
             (_, Some(0) | None) => return Err(response.failure(self.title())),
             (_, Some(code @ -1)) | (Self::Feishu, Some(code @ (11232 | 11233))) => (wait(0), code),
-            (Self::Feishu, Some(code @ 9499)) if words.to_lowercase().contains("too many") => (wait(0), code),
+            (Self::Feishu, Some(code @ 9499)) if words.to_lowercase().contains("too many") => {
+                (wait(0), code)
+            }
             // These limits are per minute, so nothing is gained sooner.
-            (Self::Wecom, Some(code @ 45009)) | (Self::Dingtalk, Some(code @ (410100 | 130101))) => (wait(60), code),
+            (Self::Wecom, Some(code @ 45009))
+            | (Self::Dingtalk, Some(code @ (410100 | 130101))) => (wait(60), code),
             (_, Some(code)) => (response.retry(), code),
         };
         let words = clip::printable(&clip::head(words, 300));
-        Err(Failure::new(retry, format!("{} refused the message with code {code}: {words}", self.title())))
+        Err(Failure::new(
+            retry,
+            format!(
+                "{} refused the message with code {code}: {words}",
+                self.title()
+            ),
+        ))
     }
 }
 
 pub(super) fn escape_angles(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// The largest rendering of `text` that `fits`. Event data is shortened first, so the author's own
 /// words, such as a bot's keyword, survive; `render` encodes after the cut, so no escape is split.
-pub(super) fn shortened(text: &Text, render: impl Fn(&Text) -> Result<String, String>, fits: impl Fn(&str) -> bool) -> Result<String, String> {
+pub(super) fn shortened(
+    text: &Text,
+    render: impl Fn(&Text) -> Result<String, String>,
+    fits: impl Fn(&str) -> bool,
+) -> Result<String, String> {
     /// More characters than any service takes.
     const MOST: usize = 1 << 15;
     let cut = |limit: usize| {
@@ -94,7 +113,11 @@ pub(super) fn shortened(text: &Text, render: impl Fn(&Text) -> Result<String, St
     let (mut fitting, mut too_long) = (0, MOST + 1);
     let mut limit = MOST;
     while too_long - fitting > 1 {
-        *(if fits(&cut(limit)?) { &mut fitting } else { &mut too_long }) = limit;
+        *(if fits(&cut(limit)?) {
+            &mut fitting
+        } else {
+            &mut too_long
+        }) = limit;
         limit = fitting.midpoint(too_long);
     }
     match fitting {
@@ -114,11 +137,21 @@ impl Chat {
             return Err(Failure::never("the message is empty"));
         }
         let mut body = match service {
-            ChatService::Slack => json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}),
+            ChatService::Slack => {
+                json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
+            }
             ChatService::Feishu => json!({"msg_type": "text", "content": {"text": text}}),
-            ChatService::Wecom | ChatService::Dingtalk => json!({"msgtype": "text", "text": {"content": text}}),
+            ChatService::Wecom | ChatService::Dingtalk => {
+                json!({"msgtype": "text", "text": {"content": text}})
+            }
         };
-        let (secret, now) = (self.secret.as_ref().map(|secret| attempt.fill(secret)).transpose()?, since_epoch());
+        let (secret, now) = (
+            self.secret
+                .as_ref()
+                .map(|secret| attempt.fill(secret))
+                .transpose()?,
+            since_epoch(),
+        );
         match (service, secret) {
             (ChatService::Feishu, Some(secret)) => {
                 body["timestamp"] = now.as_secs().to_string().into();
@@ -127,21 +160,30 @@ impl Chat {
             (ChatService::Dingtalk, Some(secret)) => {
                 let signature = sign::dingtalk(&secret, now.as_millis());
                 attempt.secrets.remember(&signature);
-                url.query_pairs_mut().append_pair("timestamp", &now.as_millis().to_string()).append_pair("sign", &signature);
+                url.query_pairs_mut()
+                    .append_pair("timestamp", &now.as_millis().to_string())
+                    .append_pair("sign", &signature);
             }
             _ => {}
         }
         if service == ChatService::Dingtalk {
             // DingTalk drops a repeat of this id.
             let request = attempt.request;
-            let id = xxhash_rust::xxh3::xxh3_128(format!("{}\n{}", request.event_id, request.hook).as_bytes());
+            let id = xxhash_rust::xxh3::xxh3_128(
+                format!("{}\n{}", request.event_id, request.hook).as_bytes(),
+            );
             body["msgUuid"] = format!("{id:032x}").into();
         }
         service.judge(&attempt.exchange(Call::post_json(url, &body))?)
     }
 
     pub(super) fn preview(&self) -> String {
-        format!("{} message to {}\n{}", self.service.title(), super::location::label(&self.url), self.message)
+        format!(
+            "{} message to {}\n{}",
+            self.service.title(),
+            super::location::label(&self.url),
+            self.message
+        )
     }
 }
 
@@ -158,10 +200,25 @@ mod tests {
             (Slack, 404, "channel_not_found", Some(Retry::Never)),
             (Slack, 429, "rate_limited", Some(Retry::NotTaken(None))),
             (Feishu, 200, r#"{"code":0}"#, None),
-            (Feishu, 200, r#"{"code":19021,"StatusCode":0}"#, Some(Retry::Never)),
+            (
+                Feishu,
+                200,
+                r#"{"code":19021,"StatusCode":0}"#,
+                Some(Retry::Never),
+            ),
             (Feishu, 200, r#"{"code":11232}"#, later(0)),
-            (Feishu, 400, r#"{"code":9499,"msg":"Too many request"}"#, later(0)),
-            (Feishu, 400, r#"{"code":9499,"msg":"Bad Request"}"#, Some(Retry::Never)),
+            (
+                Feishu,
+                400,
+                r#"{"code":9499,"msg":"Too many request"}"#,
+                later(0),
+            ),
+            (
+                Feishu,
+                400,
+                r#"{"code":9499,"msg":"Bad Request"}"#,
+                Some(Retry::Never),
+            ),
             (Wecom, 200, r#"{"errcode":0}"#, None),
             (Wecom, 200, "{}", Some(Retry::Never)),
             (Wecom, 200, r#"{"errcode":45009}"#, later(60)),
@@ -169,20 +226,37 @@ mod tests {
             (Dingtalk, 200, r#"{"errcode":410100}"#, later(60)),
             (Dingtalk, 502, r#"{"errcode":0}"#, Some(Retry::Unsure)),
         ] {
-            let response = Response { status, body: body.into(), ..Response::default() };
-            assert_eq!(service.judge(&response).err().map(|failure| failure.retry), expected, "{service:?} {body}");
+            let response = Response {
+                status,
+                body: body.into(),
+                ..Response::default()
+            };
+            assert_eq!(
+                service.judge(&response).err().map(|failure| failure.retry),
+                expected,
+                "{service:?} {body}"
+            );
         }
     }
 
     #[test]
     fn cuts_event_text_and_keeps_the_authors() {
         let secrets = crate::text::Secrets::from_lookup(|_| None);
-        let message = Text(vec![Part::Data("汉<\n".repeat(50_000)), Part::Literal(" keyword".into())]);
+        let message = Text(vec![
+            Part::Data("汉<\n".repeat(50_000)),
+            Part::Literal(" keyword".into()),
+        ]);
         for service in [Slack, Feishu, Wecom, Dingtalk] {
             let render = |text: &Text| text.fill(&secrets, |data| service.inert(data));
             let text = shortened(&message, render, |text| service.takes(text)).unwrap();
-            assert!(text.ends_with("… keyword") && service.takes(&text), "{service:?}");
-            assert!(!service.takes(&format!("{text}........")), "{service:?} was cut too short");
+            assert!(
+                text.ends_with("… keyword") && service.takes(&text),
+                "{service:?}"
+            );
+            assert!(
+                !service.takes(&format!("{text}........")),
+                "{service:?} was cut too short"
+            );
         }
     }
 }

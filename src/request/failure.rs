@@ -21,7 +21,10 @@ pub(crate) enum Retry {
 
 impl Failure {
     pub fn new(retry: Retry, message: impl Into<String>) -> Self {
-        Self { message: message.into(), retry }
+        Self {
+            message: message.into(),
+            retry,
+        }
     }
 
     pub fn never(message: impl Into<String>) -> Self {

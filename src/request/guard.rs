@@ -9,7 +9,11 @@ use std::io;
 use std::net::IpAddr;
 use url::{Host, Url};
 
-const METADATA_NAMES: &[&str] = &["metadata.google.internal", "metadata.goog", "metadata.tencentyun.com"];
+const METADATA_NAMES: &[&str] = &[
+    "metadata.google.internal",
+    "metadata.goog",
+    "metadata.tencentyun.com",
+];
 
 /// The way to an endpoint.
 #[derive(Debug, PartialEq)]
@@ -34,7 +38,11 @@ enum Hosts {
 
 impl Allowed {
     fn parse(entry: &str) -> Option<Self> {
-        let range = |text: &str| text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok();
+        let range = |text: &str| {
+            text.parse()
+                .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+                .ok()
+        };
         let (hosts, port) = match entry.rsplit_once(':') {
             Some((hosts, port)) if range(entry).is_none() => (hosts, Some(port.parse().ok()?)),
             _ => (entry, None),
@@ -43,7 +51,10 @@ impl Allowed {
             Ok(Host::Domain(name)) if !name.contains(['*', ',']) => Some(name),
             _ => None,
         };
-        let hosts = match (range(hosts.trim_matches(['[', ']'])), hosts.strip_prefix("*.")) {
+        let hosts = match (
+            range(hosts.trim_matches(['[', ']'])),
+            hosts.strip_prefix("*."),
+        ) {
             (Some(range), _) => Hosts::Range(range),
             (None, Some(suffix)) => Hosts::Suffix(format!(".{}", name(suffix)?)),
             (None, None) => Hosts::Name(name(hosts)?),
@@ -53,24 +64,32 @@ impl Allowed {
 
     fn covers(&self, url: &Url, address: Option<IpAddr>) -> bool {
         let name = name_of(url);
-        self.port.is_none_or(|port| url.port_or_known_default() == Some(port))
+        self.port
+            .is_none_or(|port| url.port_or_known_default() == Some(port))
             && match &self.hosts {
                 Hosts::Name(allowed) => name == allowed,
                 Hosts::Suffix(suffix) => name.ends_with(suffix),
-                Hosts::Range(range) => address.is_some_and(|address| range.contains(&address.to_canonical())),
+                Hosts::Range(range) => {
+                    address.is_some_and(|address| range.contains(&address.to_canonical()))
+                }
             }
     }
 }
 
 pub(crate) fn check_allow_entry(entry: &str) -> Result<(), Mistake> {
     match Allowed::parse(entry).map(|allowed| allowed.hosts) {
-        None => Err(Mistake::new(format!("`{entry}` is no host, address or range"))
-            .hint("write jenkins.corp, *.corp, 10.1.2.3 or 10.0.0.0/8, with a :port if you like")),
+        None => Err(
+            Mistake::new(format!("`{entry}` is no host, address or range")).hint(
+                "write jenkins.corp, *.corp, 10.1.2.3 or 10.0.0.0/8, with a :port if you like",
+            ),
+        ),
         Some(Hosts::Range(range))
             if range.prefix_len() == range.max_prefix_len()
                 && matches!(classify(range.addr()), Class::Metadata | Class::LinkLocal) =>
         {
-            Err(Mistake::new("cloud metadata and link-local addresses are never contacted"))
+            Err(Mistake::new(
+                "cloud metadata and link-local addresses are never contacted",
+            ))
         }
         Some(_) => Ok(()),
     }
@@ -86,14 +105,19 @@ fn known_addresses(url: &Url) -> Option<Vec<IpAddr>> {
     match url.host()? {
         Host::Ipv4(address) => Some(vec![address.into()]),
         Host::Ipv6(address) => Some(vec![address.into()]),
-        Host::Domain(_) => (name == "localhost" || name.ends_with(".localhost"))
-            .then(|| vec![std::net::Ipv4Addr::LOCALHOST.into(), std::net::Ipv6Addr::LOCALHOST.into()]),
+        Host::Domain(_) => (name == "localhost" || name.ends_with(".localhost")).then(|| {
+            vec![
+                std::net::Ipv4Addr::LOCALHOST.into(),
+                std::net::Ipv6Addr::LOCALHOST.into(),
+            ]
+        }),
     }
 }
 
 /// The name whose addresses [`route`] needs, if any.
 pub(super) fn name_to_look_up(url: &Url) -> Option<&str> {
-    url.domain().filter(|_| known_addresses(url).is_none() && !METADATA_NAMES.contains(&name_of(url)))
+    url.domain()
+        .filter(|_| known_addresses(url).is_none() && !METADATA_NAMES.contains(&name_of(url)))
 }
 
 fn is_local(url: &Url) -> bool {
@@ -107,23 +131,43 @@ pub(super) fn proxy_for(
     variable: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<String>, Failure> {
     let either_case = |name: &str| {
-        [name.to_lowercase(), name.to_uppercase()].iter().filter_map(|name| variable(name)).find(|value| !value.is_empty())
+        [name.to_lowercase(), name.to_uppercase()]
+            .iter()
+            .filter_map(|name| variable(name))
+            .find(|value| !value.is_empty())
     };
     let is_configured = configured.is_some();
-    let proxy = configured.or_else(|| either_case(&format!("{}_proxy", url.scheme()))).or_else(|| either_case("all_proxy"));
+    let proxy = configured
+        .or_else(|| either_case(&format!("{}_proxy", url.scheme())))
+        .or_else(|| either_case("all_proxy"));
     let Some(proxy) = proxy else { return Ok(None) };
-    let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
-    let parsed = Url::parse(&proxy).ok().filter(|proxy| matches!(proxy.scheme(), "http" | "https"));
+    let proxy = if proxy.contains("://") {
+        proxy
+    } else {
+        format!("http://{proxy}")
+    };
+    let parsed = Url::parse(&proxy)
+        .ok()
+        .filter(|proxy| matches!(proxy.scheme(), "http" | "https"));
 
-    let exceptions = Matcher::builder().all("http://proxy").no(either_case("no_proxy").unwrap_or_default()).build();
-    let is_excepted = url.origin().ascii_serialization().parse().is_ok_and(|uri| exceptions.intercept(&uri).is_none());
+    let exceptions = Matcher::builder()
+        .all("http://proxy")
+        .no(either_case("no_proxy").unwrap_or_default())
+        .build_lossy();
+    let is_excepted = url
+        .origin()
+        .ascii_serialization()
+        .parse()
+        .is_ok_and(|uri| exceptions.intercept(&uri).is_none());
     // A proxy elsewhere has another loopback, and the variables often name a tunnel to one.
     if is_excepted || is_local(url) && !(is_configured && parsed.as_ref().is_some_and(is_local)) {
         return Ok(None);
     }
     match parsed {
         Some(_) => Ok(Some(proxy)),
-        None => Err(Failure::never("the proxy is not an http:// or https:// URL; set one as `network.proxy`")),
+        None => Err(Failure::never(
+            "the proxy is not an http:// or https:// URL; set one as `network.proxy`",
+        )),
     }
 }
 
@@ -145,17 +189,26 @@ pub(super) fn route(
         // Behind some proxies, only the proxy can look outside names up.
         (_, Some(_)) => vec![None],
         (found, None) => {
-            let cause = found.err().map_or("it has no address".into(), |error| error.to_string());
-            return Err(Failure::new(Retry::NotTaken(None), format!("cannot find {label}: {cause}")));
+            let cause = found
+                .err()
+                .map_or("it has no address".into(), |error| error.to_string());
+            return Err(Failure::new(
+                Retry::NotTaken(None),
+                format!("cannot find {label}: {cause}"),
+            ));
         }
     };
-    let (passed, refused): (Vec<_>, Vec<_>) =
-        addresses.into_iter().map(|address| judge(request, url, address).map(|()| address)).partition(Result::is_ok);
+    let (passed, refused): (Vec<_>, Vec<_>) = addresses
+        .into_iter()
+        .map(|address| judge(request, url, address).map(|()| address))
+        .partition(Result::is_ok);
     // A proxy picks among the addresses itself, so all must pass.
     match (refused.into_iter().find_map(Result::err), proxy) {
         (Some(why), proxy) if passed.is_empty() || proxy.is_some() => Err(refuse(why)),
         (_, Some(proxy)) => Ok(Route::Proxy(proxy)),
-        (_, None) => Ok(Route::Direct(passed.into_iter().flatten().flatten().collect())),
+        (_, None) => Ok(Route::Direct(
+            passed.into_iter().flatten().flatten().collect(),
+        )),
     }
 }
 
@@ -163,27 +216,46 @@ pub(super) fn route(
 fn judge(request: &Request, url: &Url, address: Option<IpAddr>) -> Result<(), String> {
     let network = &request.network;
     let is_plain = url.scheme() == "http";
-    let is_listed = || network.allow.iter().filter_map(|entry| Allowed::parse(entry)).any(|entry| entry.covers(url, address));
+    let is_listed = || {
+        network
+            .allow
+            .iter()
+            .filter_map(|entry| Allowed::parse(entry))
+            .any(|entry| entry.covers(url, address))
+    };
     let unless_listed = |why: &str| {
         if is_listed() {
             return Ok(());
         }
-        let entry = request.target.host().or(address.map(|address| address.to_string()));
+        let entry = request
+            .target
+            .host()
+            .or(address.map(|address| address.to_string()));
         let entry = entry.unwrap_or_else(|| "HOST".into());
-        Err(format!("{why}. To allow it, add to your own hooks.yaml: network: {{ allow: [\"{entry}\"] }}"))
+        Err(format!(
+            "{why}. To allow it, add to your own hooks.yaml: network: {{ allow: [\"{entry}\"] }}"
+        ))
     };
     match address.map_or(Class::StandIn, classify) {
         Class::Metadata => Err("cloud metadata addresses are never contacted".into()),
         Class::LinkLocal => Err("link-local addresses are never contacted".into()),
         Class::Reserved => Err("its address is a reserved one".into()),
         Class::StandIn if url.domain().is_none() => Err("its address is a reserved one".into()),
-        Class::StandIn if is_plain => unless_listed("plain http:// goes to private addresses only, and a proxy hides this one"),
-        Class::Public if is_plain => Err("plain http:// goes to private and loopback addresses only. Use https://".into()),
+        Class::StandIn if is_plain => unless_listed(
+            "plain http:// goes to private addresses only, and a proxy hides this one",
+        ),
+        Class::Public if is_plain => {
+            Err("plain http:// goes to private and loopback addresses only. Use https://".into())
+        }
         Class::Private | Class::Loopback if network.deny_private => {
             unless_listed("its address is private, and `network.private` is `deny`")
         }
-        Class::Private | Class::Loopback if request.from_project && request.target.host().is_none() => {
-            unless_listed("its address is private, and the project's hook does not spell out the host")
+        Class::Private | Class::Loopback
+            if request.from_project && request.target.host().is_none() =>
+        {
+            unless_listed(
+                "its address is private, and the project's hook does not spell out the host",
+            )
         }
         Class::Public | Class::StandIn | Class::Private | Class::Loopback => Ok(()),
     }
@@ -195,9 +267,18 @@ mod tests {
     use crate::request::send::tests::request;
 
     /// Routes `url` as if its name had the addresses in `answers`.
-    fn routed(request: &Request, url: &str, answers: &str, proxy: Option<&str>) -> Result<Route, String> {
-        let found = Ok(answers.split_whitespace().map(|address| address.parse().unwrap()).collect());
-        route(request, &url.parse().unwrap(), proxy.map(Into::into), found).map_err(|failure| failure.message)
+    fn routed(
+        request: &Request,
+        url: &str,
+        answers: &str,
+        proxy: Option<&str>,
+    ) -> Result<Route, String> {
+        let found = Ok(answers
+            .split_whitespace()
+            .map(|address| address.parse().unwrap())
+            .collect());
+        route(request, &url.parse().unwrap(), proxy.map(Into::into), found)
+            .map_err(|failure| failure.message)
     }
 
     #[test]
@@ -214,7 +295,11 @@ mod tests {
             ("http://2852039166/", "", Some("metadata")),
             ("http://0xa9.0376.43518/", "", Some("metadata")),
             ("http://[::ffff:a9fe:a9fe]/", "", Some("metadata")),
-            ("http://Metadata.Google.Internal./", "10.0.0.1", Some("metadata")),
+            (
+                "http://Metadata.Google.Internal./",
+                "10.0.0.1",
+                Some("metadata"),
+            ),
             ("http://0/", "", Some("reserved")),
             ("https://a.test/", "", Some("cannot find a.test")),
         ] {
@@ -229,9 +314,15 @@ mod tests {
     #[test]
     fn only_checked_addresses_are_dialled() {
         let (url, answers) = ("https://a.test/", "169.254.169.254 8.8.8.8");
-        assert_eq!(routed(&request(url), url, answers, None), Ok(Route::Direct(vec![[8, 8, 8, 8].into()])));
+        assert_eq!(
+            routed(&request(url), url, answers, None),
+            Ok(Route::Direct(vec![[8, 8, 8, 8].into()]))
+        );
         assert!(routed(&request(url), url, answers, Some("p")).is_err());
-        assert_eq!(routed(&request(url), url, "", Some("p")), Ok(Route::Proxy("p".into())));
+        assert_eq!(
+            routed(&request(url), url, "", Some("p")),
+            Ok(Route::Proxy("p".into()))
+        );
         assert!(routed(&request(url), "http://a.test/", "", Some("p")).is_err());
     }
 
@@ -242,7 +333,11 @@ mod tests {
         literal.from_project = true;
         assert!(routed(&literal, url, "10.0.0.1", None).is_ok());
         literal.network.deny_private = true;
-        assert!(routed(&literal, url, "10.0.0.1", None).unwrap_err().contains(r#"allow: ["ci.corp"]"#));
+        assert!(
+            routed(&literal, url, "10.0.0.1", None)
+                .unwrap_err()
+                .contains(r#"allow: ["ci.corp"]"#)
+        );
 
         let mut hidden = request("${URL}");
         hidden.from_project = true;
@@ -259,11 +354,23 @@ mod tests {
         ] {
             assert_eq!(check_allow_entry(entry), Ok(()));
             hidden.network.allow = vec![entry.into()];
-            assert_eq!(routed(&hidden, url, "10.0.0.1", None).is_ok(), passes, "{entry}");
+            assert_eq!(
+                routed(&hidden, url, "10.0.0.1", None).is_ok(),
+                passes,
+                "{entry}"
+            );
         }
         hidden.network.allow = vec!["0.0.0.0/0".into(), "ci.corp".into()];
         assert!(routed(&hidden, url, "100.100.100.200", None).is_err());
-        for entry in ["", "*", "https://a.corp", "a.corp/x", "10.0.0.0/40", "a:b", "169.254.169.254"] {
+        for entry in [
+            "",
+            "*",
+            "https://a.corp",
+            "a.corp/x",
+            "10.0.0.0/40",
+            "a:b",
+            "169.254.169.254",
+        ] {
             assert!(check_allow_entry(entry).is_err(), "{entry}");
         }
     }
@@ -276,11 +383,28 @@ mod tests {
             "no_proxy" => Some(".corp, 10.0.0.0/8".to_owned()),
             _ => None,
         };
-        let proxy = |url: &str, configured: Option<&str>| proxy_for(&url.parse().unwrap(), configured.map(Into::into), variable);
-        assert_eq!(proxy("https://a.test", None), Ok(Some("http://127.0.0.1:3128".into())));
-        assert_eq!(proxy("https://a.test", Some("http://p")), Ok(Some("http://p".into())));
-        for url in ["https://ci.corp", "http://10.1.1.1", "https://localhost", "http://[::1]"] {
-            assert_eq!((proxy(url, None), proxy(url, Some("http://p"))), (Ok(None), Ok(None)), "{url}");
+        let proxy = |url: &str, configured: Option<&str>| {
+            proxy_for(&url.parse().unwrap(), configured.map(Into::into), variable)
+        };
+        assert_eq!(
+            proxy("https://a.test", None),
+            Ok(Some("http://127.0.0.1:3128".into()))
+        );
+        assert_eq!(
+            proxy("https://a.test", Some("http://p")),
+            Ok(Some("http://p".into()))
+        );
+        for url in [
+            "https://ci.corp",
+            "http://10.1.1.1",
+            "https://localhost",
+            "http://[::1]",
+        ] {
+            assert_eq!(
+                (proxy(url, None), proxy(url, Some("http://p"))),
+                (Ok(None), Ok(None)),
+                "{url}"
+            );
         }
         assert!(proxy("http://a.test", None).is_err());
     }

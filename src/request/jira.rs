@@ -9,7 +9,8 @@ use std::time::Duration;
 use url::Url;
 
 /// Well under Cloud's limits on writes to one issue, with two writes a request.
-pub(super) const RATE_LIMITS: &[(usize, Duration)] = &[(5, Duration::from_secs(2)), (40, Duration::from_secs(30))];
+pub(super) const RATE_LIMITS: &[(usize, Duration)] =
+    &[(5, Duration::from_secs(2)), (40, Duration::from_secs(30))];
 const MAX_COMMENT_CHARACTERS: usize = 32_767;
 
 /// One issue's part of the API.
@@ -23,7 +24,10 @@ impl Jira {
     pub(super) fn send(&self, attempt: &mut Attempt) -> Result<(), Failure> {
         let key = attempt.fill(&self.issue)?.trim().to_uppercase();
         if !is_key(&key) {
-            return Err(Failure::never(format!("`{}` is not an issue's key", clip::printable(&clip::head(&key, 60)))));
+            return Err(Failure::never(format!(
+                "`{}` is not an issue's key",
+                clip::printable(&clip::head(&key, 60))
+            )));
         }
         let token = attempt.fill(&self.token)?;
         attempt.secrets.remember(&token);
@@ -32,7 +36,11 @@ impl Jira {
             None => ("2", format!("Bearer {token}")),
         };
         let url = location::below(&attempt.url()?, ["rest", "api", version, "issue", &key]);
-        let issue = Issue { key, url, authorization };
+        let issue = Issue {
+            key,
+            url,
+            authorization,
+        };
         if let Some(comment) = &self.comment {
             let body = json!({"body": self.comment_body(attempt, comment)?});
             attempt.at_most_once("comment", |attempt| issue.post(attempt, "comment", &body))?;
@@ -46,23 +54,43 @@ impl Jira {
     fn comment_body(&self, attempt: &Attempt, comment: &Text) -> Result<Value, String> {
         let fits = |text: &str| text.encode_utf16().count() <= MAX_COMMENT_CHARACTERS;
         if self.user.is_none() {
-            return chat::shortened(comment, |text| text.fill(&attempt.secrets, escape_wiki), fits).map(Value::from);
+            return chat::shortened(
+                comment,
+                |text| text.fill(&attempt.secrets, escape_wiki),
+                fits,
+            )
+            .map(Value::from);
         }
-        let text = chat::shortened(comment, |text| attempt.fill(text), |text| fits(&document(text).to_string()))?;
+        let text = chat::shortened(
+            comment,
+            |text| attempt.fill(text),
+            |text| fits(&document(text).to_string()),
+        )?;
         Ok(document(&text))
     }
 
     pub(super) fn preview(&self) -> String {
         let mut lines = vec![format!("Jira issue {} at {}", self.issue, self.url)];
-        lines.extend(self.comment.as_ref().map(|comment| format!("comment: {comment}")));
-        lines.extend(self.transition.as_ref().map(|name| format!("transition: {name}")));
+        lines.extend(
+            self.comment
+                .as_ref()
+                .map(|comment| format!("comment: {comment}")),
+        );
+        lines.extend(
+            self.transition
+                .as_ref()
+                .map(|name| format!("transition: {name}")),
+        );
         lines.join("\n")
     }
 }
 
 impl Issue {
     fn call(&self, attempt: &Attempt, call: Call) -> Result<Value, Failure> {
-        let response = attempt.exchange(call.header("authorization", &self.authorization)?.header("accept", "application/json")?)?;
+        let response = attempt.exchange(
+            call.header("authorization", &self.authorization)?
+                .header("accept", "application/json")?,
+        )?;
         match crate::json::parse(&response.body) {
             Ok(reply) if response.is_success() => Ok(reply),
             _ if response.is_success() && response.body.is_empty() => Ok(Value::Null),
@@ -78,7 +106,11 @@ impl Issue {
     }
 
     fn post(&self, attempt: &Attempt, part: &str, body: &Value) -> Result<(), Failure> {
-        self.call(attempt, Call::post_json(location::below(&self.url, [part]), body)).map(drop)
+        self.call(
+            attempt,
+            Call::post_json(location::below(&self.url, [part]), body),
+        )
+        .map(drop)
     }
 
     fn get(&self, attempt: &Attempt, url: Url) -> Result<Value, Failure> {
@@ -88,7 +120,10 @@ impl Issue {
     fn is_in(&self, attempt: &Attempt, status: &str) -> Result<bool, Failure> {
         let mut url = self.url.clone();
         url.query_pairs_mut().append_pair("fields", "status");
-        Ok(is_named(&self.get(attempt, url)?["fields"]["status"], status))
+        Ok(is_named(
+            &self.get(attempt, url)?["fields"]["status"],
+            status,
+        ))
     }
 
     /// `name` is a transition's, or else that of the status which it leads to.
@@ -99,7 +134,9 @@ impl Issue {
             return Ok(());
         }
         let reply = self.get(attempt, location::below(&self.url, ["transitions"]))?;
-        let open = reply["transitions"].as_array().map_or(&[][..], Vec::as_slice);
+        let open = reply["transitions"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
         let mut named: Vec<_> = open.iter().filter(|open| is_named(open, name)).collect();
         if named.is_empty() {
             named.extend(open.iter().filter(|open| is_named(&open["to"], name)));
@@ -108,26 +145,44 @@ impl Issue {
             [transition] => {
                 attempt.progress.moving_to = transition["to"]["name"].as_str().map(str::to_owned);
                 attempt.save()?;
-                return self.post(attempt, "transitions", &json!({"transition": {"id": transition["id"]}}));
+                return self.post(
+                    attempt,
+                    "transitions",
+                    &json!({"transition": {"id": transition["id"]}}),
+                );
             }
             [] if self.is_in(attempt, name)? => return Ok(()),
             [] => "no transition",
             _ => "several transitions",
         };
-        let names: Vec<_> = open.iter().filter_map(|open| open["name"].as_str()).collect();
-        let open = if names.is_empty() { "none; the user may lack the right".into() } else { names.join(", ") };
-        Err(Failure::never(clip::printable(&format!("{} has {problem} called `{name}`. Open now: {open}", self.key))))
+        let names: Vec<_> = open
+            .iter()
+            .filter_map(|open| open["name"].as_str())
+            .collect();
+        let open = if names.is_empty() {
+            "none; the user may lack the right".into()
+        } else {
+            names.join(", ")
+        };
+        Err(Failure::never(clip::printable(&format!(
+            "{} has {problem} called `{name}`. Open now: {open}",
+            self.key
+        ))))
     }
 }
 
 fn is_named(thing: &Value, name: &str) -> bool {
-    thing["name"].as_str().is_some_and(|own| own.trim().to_lowercase() == name.trim().to_lowercase())
+    thing["name"]
+        .as_str()
+        .is_some_and(|own| own.trim().to_lowercase() == name.trim().to_lowercase())
 }
 
 fn is_key(key: &str) -> bool {
     key.split_once('-').is_some_and(|(project, number)| {
         project.starts_with(|c: char| c.is_ascii_alphabetic())
-            && project.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && project
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '_')
             && !number.is_empty()
             && number.chars().all(|c| c.is_ascii_digit())
     })
@@ -135,7 +190,12 @@ fn is_key(key: &str) -> bool {
 
 /// Cloud's document format, in which a text node holds no markup and may not be empty.
 fn document(text: &str) -> Value {
-    let nodes = text.lines().flat_map(|line| [Some(json!({"type": "hardBreak"})), (!line.is_empty()).then(|| json!({"type": "text", "text": line}))]);
+    let nodes = text.lines().flat_map(|line| {
+        [
+            Some(json!({"type": "hardBreak"})),
+            (!line.is_empty()).then(|| json!({"type": "text", "text": line})),
+        ]
+    });
     let nodes: Vec<_> = nodes.flatten().skip(1).collect();
     json!({"type": "doc", "version": 1, "content": [{"type": "paragraph", "content": nodes}]})
 }
@@ -146,7 +206,9 @@ fn escape_wiki(text: &str) -> String {
         match c {
             // Two backslashes would be a line break.
             '\\' => escaped.push('＼'),
-            '[' | ']' | '{' | '}' | '!' | '*' | '_' | '-' | '+' | '^' | '~' | '?' | '|' | '#' => escaped.extend(['\\', c]),
+            '[' | ']' | '{' | '}' | '!' | '*' | '_' | '-' | '+' | '^' | '~' | '?' | '|' | '#' => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(c),
         }
     }

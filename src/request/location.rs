@@ -5,7 +5,11 @@ use crate::text::{Part, Secrets, Text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::{Position, Url};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 pub(super) fn encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
@@ -13,7 +17,10 @@ pub(super) fn encode(text: &str) -> String {
 
 /// Whether the text goes on past the host and port.
 fn reaches_path(start: &str) -> bool {
-    start.split_once("://").is_some_and(|(_, rest)| rest.trim_start_matches(['/', '\\']).contains(['/', '?', '#']))
+    start.split_once("://").is_some_and(|(_, rest)| {
+        rest.trim_start_matches(['/', '\\'])
+            .contains(['/', '?', '#'])
+    })
 }
 
 /// The start of the URL, if that spells out scheme, host and port.
@@ -43,17 +50,23 @@ pub(crate) fn check_url(url: &Text) -> Result<(), Mistake> {
             Part::Secret(_) => sample.push('1'),
             _ if reaches_path(&sample) => sample.push('1'),
             _ => {
-                return Err(Mistake::new("a template cannot change a URL's scheme, host or port")
-                    .hint("put it after the `/` that follows the host"));
+                return Err(
+                    Mistake::new("a template cannot change a URL's scheme, host or port")
+                        .hint("put it after the `/` that follows the host"),
+                );
             }
         }
     }
-    let has_scheme = sample.split_once("://").is_some_and(|(scheme, _)| matches!(scheme.to_lowercase().as_str(), "http" | "https"));
+    let has_scheme = sample
+        .split_once("://")
+        .is_some_and(|(scheme, _)| matches!(scheme.to_lowercase().as_str(), "http" | "https"));
     if !has_scheme {
         return Err(Mistake::new("a URL starts with https:// or http://"));
     }
     match Url::parse(&sample) {
-        Err(error) if url.secrets().next().is_none() => Err(Mistake::new(format!("this is no URL: {error}"))),
+        Err(error) if url.secrets().next().is_none() => {
+            Err(Mistake::new(format!("this is no URL: {error}")))
+        }
         _ => Ok(()),
     }
 }
@@ -72,7 +85,11 @@ pub(super) fn fixed(url: &Text, secrets: &Secrets) -> Result<Url, String> {
 
 pub(super) fn fill(url: &Text, secrets: &Secrets) -> Result<Url, String> {
     // No encoding keeps `..` from climbing the path.
-    if url.0.iter().any(|part| matches!(part, Part::Data(data) if data == "." || data == "..")) {
+    if url
+        .0
+        .iter()
+        .any(|part| matches!(part, Part::Data(data) if data == "." || data == ".."))
+    {
         return Err("a template's value is `.` or `..`, which would change the URL's path".into());
     }
     let filled = parse(url, secrets, encode)?;
@@ -85,7 +102,10 @@ pub(super) fn fill(url: &Text, secrets: &Secrets) -> Result<Url, String> {
 /// `base` with more segments in its path.
 pub(super) fn below<'a>(base: &Url, segments: impl IntoIterator<Item = &'a str>) -> Url {
     let mut url = base.clone();
-    url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().extend(segments);
+    url.path_segments_mut()
+        .expect("an HTTP URL has a path")
+        .pop_if_empty()
+        .extend(segments);
     url
 }
 
@@ -100,10 +120,26 @@ mod tests {
 
     #[test]
     fn templates_stay_in_the_path() {
-        for good in ["${URL}", "${URL}/{{ cwd }}", "HTTP://a:${PORT}/x", "https://a?q={{ cwd }}", "https://${HOST}/x"] {
+        for good in [
+            "${URL}",
+            "${URL}/{{ cwd }}",
+            "HTTP://a:${PORT}/x",
+            "https://a?q={{ cwd }}",
+            "https://${HOST}/x",
+        ] {
             assert_eq!(check_url(&text(good)), Ok(()), "{good}");
         }
-        for bad in ["{{ cwd }}", "${URL}{{ cwd }}", "https://{{ cwd }}/", "https:///{{ cwd }}", "https://a:{{ cwd }}", "a.corp/x", "file:///x", "https://a b/", ""] {
+        for bad in [
+            "{{ cwd }}",
+            "${URL}{{ cwd }}",
+            "https://{{ cwd }}/",
+            "https:///{{ cwd }}",
+            "https://a:{{ cwd }}",
+            "a.corp/x",
+            "file:///x",
+            "https://a b/",
+            "",
+        ] {
             assert!(check_url(&text(bad)).is_err(), "{bad}");
         }
     }
@@ -115,13 +151,19 @@ mod tests {
             url.render(&|_| Some(value.into()));
             fill(&url, &Secrets::from_lookup(|_| None)).map(String::from)
         };
-        assert_eq!(filled("../b?c#%2e é").unwrap(), "https://a/x/..%2Fb%3Fc%23%252e%20%C3%A9/y");
+        assert_eq!(
+            filled("../b?c#%2e é").unwrap(),
+            "https://a/x/..%2Fb%3Fc%23%252e%20%C3%A9/y"
+        );
         assert!(filled("..").is_err());
     }
 
     #[test]
     fn a_host_is_literal_only_if_nothing_can_extend_it() {
         assert_eq!(label(&text("https://u:p@a.corp:8/${KEY}")), "a.corp:8");
-        assert_eq!(label(&text("https://a.corp${REST}")), "the host in ${ENV:REST}");
+        assert_eq!(
+            label(&text("https://a.corp${REST}")),
+            "the host in ${ENV:REST}"
+        );
     }
 }

@@ -137,21 +137,52 @@ macro_rules! texts {
     ($target:expr, $of_body:ident) => {{
         let mut texts = Vec::new();
         match $target {
-            Target::Http(Http { url, method: _, headers, query, body, sign }) => {
+            Target::Http(Http {
+                url,
+                method: _,
+                headers,
+                query,
+                body,
+                sign,
+            }) => {
                 texts.push(url);
                 texts.extend([headers, query].into_iter().flatten().map(|(_, text)| text));
                 texts.extend(Vec::from_iter(body).into_iter().flat_map(Body::$of_body));
                 texts.extend(sign);
             }
-            Target::Chat(Chat { service: _, url, secret, message }) => {
+            Target::Chat(Chat {
+                service: _,
+                url,
+                secret,
+                message,
+            }) => {
                 texts.extend([url, message].into_iter().chain(secret));
             }
-            Target::Jenkins(Jenkins { url, job, user, token, parameters }) => {
+            Target::Jenkins(Jenkins {
+                url,
+                job,
+                user,
+                token,
+                parameters,
+            }) => {
                 texts.extend([url, job].into_iter().chain(user).chain(token));
                 texts.extend(Vec::from_iter(parameters).into_iter().map(|(_, text)| text));
             }
-            Target::Jira(Jira { url, user, token, issue, comment, transition }) => {
-                texts.extend([url, token, issue].into_iter().chain(user).chain(comment).chain(transition));
+            Target::Jira(Jira {
+                url,
+                user,
+                token,
+                issue,
+                comment,
+                transition,
+            }) => {
+                texts.extend(
+                    [url, token, issue]
+                        .into_iter()
+                        .chain(user)
+                        .chain(comment)
+                        .chain(transition),
+                );
             }
         }
         texts
@@ -163,8 +194,14 @@ macro_rules! body_texts {
         match $body {
             Body::Text(text) => vec![text],
             Body::Json(_) => Vec::new(),
-            Body::List(items) => Vec::from_iter(items).into_iter().flat_map(Body::$of_body).collect(),
-            Body::Object(fields) => Vec::from_iter(fields).into_iter().flat_map(|(_, field)| field.$of_body()).collect(),
+            Body::List(items) => Vec::from_iter(items)
+                .into_iter()
+                .flat_map(Body::$of_body)
+                .collect(),
+            Body::Object(fields) => Vec::from_iter(fields)
+                .into_iter()
+                .flat_map(|(_, field)| field.$of_body())
+                .collect(),
         }
     };
 }
@@ -181,7 +218,9 @@ impl Target {
 
     /// The host, if the URL spells it out.
     pub fn host(&self) -> Option<String> {
-        location::literal_origin(self.url())?.host_str().map(str::to_owned)
+        location::literal_origin(self.url())?
+            .host_str()
+            .map(str::to_owned)
     }
 
     /// Where it goes, fit to be shown: the host and port, or the secret that holds them.

@@ -16,8 +16,12 @@ impl Request {
         let mut retries = self.retries;
         loop {
             let result = self.attempt(deadline, &mut progress, &|_| Ok(()));
-            let failure = result.as_ref().map_or_else(Clone::clone, |response| response.failure(""));
-            let wait = backoff.mul_f32(0.5 + fastrand::f32() / 2.0).max(failure.retry_after());
+            let failure = result
+                .as_ref()
+                .map_or_else(Clone::clone, |response| response.failure(""));
+            let wait = backoff
+                .mul_f32(0.5 + fastrand::f32() / 2.0)
+                .max(failure.retry_after());
             if retries == 0 || failure.retry == Retry::Never || Instant::now() + wait >= deadline {
                 return result;
             }
@@ -33,16 +37,26 @@ impl Request {
         progress: &mut Progress,
         save: &dyn Fn(&Progress) -> Result<(), String>,
     ) -> Result<Response, Failure> {
-        let mut attempt = Attempt { request: self, secrets: Secrets::from_environment(), deadline, progress, save };
+        let mut attempt = Attempt {
+            request: self,
+            secrets: Secrets::from_environment(),
+            deadline,
+            progress,
+            save,
+        };
         // A service's reply is of no use to the model.
-        let taken = |()| Response { status: 204, ..Response::default() };
+        let taken = |()| Response {
+            status: 204,
+            ..Response::default()
+        };
         let result = match &self.target {
             Target::Http(http) => http.send(&attempt),
             Target::Chat(chat) => chat.send(&attempt).map(taken),
             Target::Jenkins(jenkins) => jenkins.send(&mut attempt).map(taken),
             Target::Jira(jira) => jira.send(&mut attempt).map(taken),
         };
-        result.map_err(|failure| Failure::new(failure.retry, attempt.secrets.hide(&failure.message)))
+        result
+            .map_err(|failure| Failure::new(failure.retry, attempt.secrets.hide(&failure.message)))
     }
 
     /// What would go out, with secrets by name.
@@ -63,7 +77,11 @@ impl Request {
 
     /// Where its secrets are kept.
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
-        self.target.texts().into_iter().chain(&self.network.proxy).flat_map(|text| text.secrets())
+        self.target
+            .texts()
+            .into_iter()
+            .chain(&self.network.proxy)
+            .flat_map(|text| text.secrets())
     }
 }
 
@@ -77,7 +95,14 @@ pub(crate) mod tests {
     }
 
     pub fn request(url: &str) -> Request {
-        let http = Http { url: text(url), method: Method::Post, headers: vec![], query: vec![], body: None, sign: None };
+        let http = Http {
+            url: text(url),
+            method: Method::Post,
+            headers: vec![],
+            query: vec![],
+            body: None,
+            sign: None,
+        };
         Request {
             hook: "audit".into(),
             event_id: "e1".into(),
@@ -92,13 +117,19 @@ pub(crate) mod tests {
     #[tokio::test]
     async fn retries_and_can_be_called_inside_a_runtime() {
         let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-        let request = Request { retries: 2, ..request(&format!("http://{}/", server.server_addr())) };
+        let request = Request {
+            retries: 2,
+            ..request(&format!("http://{}/", server.server_addr()))
+        };
         std::thread::spawn(move || {
             for (status, call) in [503, 500, 403].into_iter().zip(server.incoming_requests()) {
-                call.respond(tiny_http::Response::from_string("no").with_status_code(status)).unwrap();
+                call.respond(tiny_http::Response::from_string("no").with_status_code(status))
+                    .unwrap();
             }
         });
-        let response = request.send(std::time::Instant::now() + request.timeout).unwrap();
+        let response = request
+            .send(std::time::Instant::now() + request.timeout)
+            .unwrap();
         assert_eq!((response.status, response.body.as_str()), (403, "no"));
     }
 }

@@ -5,7 +5,10 @@ use base64::prelude::BASE64_STANDARD;
 use ring::hmac;
 
 fn mac(key: &[u8], message: &str) -> String {
-    BASE64_STANDARD.encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()))
+    BASE64_STANDARD.encode(hmac::sign(
+        &hmac::Key::new(hmac::HMAC_SHA256, key),
+        message.as_bytes(),
+    ))
 }
 
 pub(super) fn feishu(secret: &str, seconds: u64) -> String {
@@ -17,15 +20,32 @@ pub(super) fn dingtalk(secret: &str, milliseconds: u128) -> String {
 }
 
 /// The `webhook-signature` header. Several secrets, with spaces between, sign during a rotation.
-pub(super) fn standard_webhooks(secrets: &str, id: &str, seconds: u64, body: &str) -> Result<String, String> {
+pub(super) fn standard_webhooks(
+    secrets: &str,
+    id: &str,
+    seconds: u64,
+    body: &str,
+) -> Result<String, String> {
     let message = format!("{id}.{seconds}.{body}");
     let signatures = secrets.split_whitespace().map(|secret| {
-        let encoded = secret.strip_prefix("whsec_").unwrap_or(secret).trim_end_matches('=');
-        let key = base64::prelude::BASE64_STANDARD_NO_PAD.decode(encoded).ok().filter(|key| !key.is_empty());
+        let encoded = secret
+            .strip_prefix("whsec_")
+            .unwrap_or(secret)
+            .trim_end_matches('=');
+        let key = base64::prelude::BASE64_STANDARD_NO_PAD
+            .decode(encoded)
+            .ok()
+            .filter(|key| !key.is_empty());
         key.map(|key| format!("v1,{}", mac(&key, &message)))
     });
-    let signatures = signatures.collect::<Option<Vec<_>>>().filter(|signatures| !signatures.is_empty());
-    Ok(signatures.ok_or("the `sign` secret is not base64. Make one with: echo whsec_$(openssl rand -base64 32)")?.join(" "))
+    let signatures = signatures
+        .collect::<Option<Vec<_>>>()
+        .filter(|signatures| !signatures.is_empty());
+    Ok(signatures
+        .ok_or(
+            "the `sign` secret is not base64. Make one with: echo whsec_$(openssl rand -base64 32)",
+        )?
+        .join(" "))
 }
 
 #[cfg(test)]
@@ -34,13 +54,24 @@ mod tests {
 
     #[test]
     fn known_signatures() {
-        assert_eq!(feishu("test-secret", 1_700_000_000), "mbm4Y4oluIPQ00qlBIhX8vAZ0EKv3nw0LuTb91jPL84=");
-        assert_eq!(dingtalk("SECtest-secret", 1_700_000_000_000), "LC7hxZ4wslL+P7j7gu1hoQ+wzByekL+yWgiUMekZs0g=");
+        assert_eq!(
+            feishu("test-secret", 1_700_000_000),
+            "mbm4Y4oluIPQ00qlBIhX8vAZ0EKv3nw0LuTb91jPL84="
+        );
+        assert_eq!(
+            dingtalk("SECtest-secret", 1_700_000_000_000),
+            "LC7hxZ4wslL+P7j7gu1hoQ+wzByekL+yWgiUMekZs0g="
+        );
         let secret = format!("whsec_{}", BASE64_STANDARD.encode(Vec::from_iter(0..24)));
-        let signed = |secrets: &str| standard_webhooks(secrets, "msg_1", 1_700_000_000, r#"{"a":1}"#);
+        let signed =
+            |secrets: &str| standard_webhooks(secrets, "msg_1", 1_700_000_000, r#"{"a":1}"#);
         let expected = "v1,YOREwC5BRUvI4ezImQEgEteB7JbPr/Iy2YCZe049/5g=";
         assert_eq!(signed(&secret).unwrap(), expected);
-        assert!(signed(&format!("whsec_AAAA {secret}")).unwrap().ends_with(&format!(" {expected}")));
+        assert!(
+            signed(&format!("whsec_AAAA {secret}"))
+                .unwrap()
+                .ends_with(&format!(" {expected}"))
+        );
         assert!(signed("whsec_").is_err() && signed("not-base64!").is_err());
     }
 }

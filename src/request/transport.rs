@@ -24,7 +24,8 @@ const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(1);
 const LOOKUP_BEHIND_PROXY: Duration = Duration::from_secs(1);
 
 /// It has no threads of its own: callers that wait take turns to drive it.
-static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| Builder::new_current_thread().enable_all().build());
+static RUNTIME: LazyLock<io::Result<Runtime>> =
+    LazyLock::new(|| Builder::new_current_thread().enable_all().build());
 static CLIENTS: Mutex<Vec<(Way, Instant, Client)>> = Mutex::new(Vec::new());
 
 /// All that the guard's verdict and a client's settings depend on.
@@ -68,13 +69,26 @@ impl Response {
             body if body.starts_with('<') => " with a web page".into(),
             body => format!(": {}", clip::printable(&clip::head(body, 300))),
         };
-        Failure::new(self.retry(), format!("{who} answered {}{words}", self.status))
+        Failure::new(
+            self.retry(),
+            format!("{who} answered {}{words}", self.status),
+        )
     }
 }
 
 /// Sends `call` on behalf of `request`. Neither result has had its secrets hidden yet.
-pub(super) fn exchange(request: &Request, secrets: &Secrets, call: reqwest::Request, deadline: Instant) -> Result<Response, Failure> {
-    let cannot_start = |error: &io::Error| Failure::new(Retry::NotTaken(None), format!("cannot start a request: {error}"));
+pub(super) fn exchange(
+    request: &Request,
+    secrets: &Secrets,
+    call: reqwest::Request,
+    deadline: Instant,
+) -> Result<Response, Failure> {
+    let cannot_start = |error: &io::Error| {
+        Failure::new(
+            Retry::NotTaken(None),
+            format!("cannot start a request: {error}"),
+        )
+    };
     let runtime = RUNTIME.as_ref().map_err(cannot_start)?;
     let run = || runtime.block_on(send(request, secrets, call, deadline));
     if Handle::try_current().is_err() {
@@ -82,15 +96,27 @@ pub(super) fn exchange(request: &Request, secrets: &Secrets, call: reqwest::Requ
     }
     // A thread of another runtime may not drive this one.
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, run).map_err(|error| cannot_start(&error))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .spawn_scoped(scope, run)
+            .map_err(|error| cannot_start(&error))?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
-async fn send(request: &Request, secrets: &Secrets, call: reqwest::Request, deadline: Instant) -> Result<Response, Failure> {
+async fn send(
+    request: &Request,
+    secrets: &Secrets,
+    call: reqwest::Request,
+    deadline: Instant,
+) -> Result<Response, Failure> {
     let label = request.target.label();
     let host = call.url().host_str().unwrap_or_default().to_owned();
-    let late = format!("timed out: {label} did not answer within {}", humantime::format_duration(request.timeout));
+    let late = format!(
+        "timed out: {label} did not answer within {}",
+        humantime::format_duration(request.timeout)
+    );
     let client = client(request, secrets, call.url(), deadline).await?;
     let broke = |error: reqwest::Error| {
         let is_connect = error.is_connect();
@@ -102,8 +128,14 @@ async fn send(request: &Request, secrets: &Secrets, call: reqwest::Request, dead
             cause = "its certificate is from an unknown authority. Name your CA's file as `network.caFile`".into();
         }
         match is_connect {
-            true => Failure::new(Retry::NotTaken(None), format!("cannot connect to {label}: {cause}")),
-            false => Failure::new(Retry::Unsure, format!("the connection to {label} broke: {cause}")),
+            true => Failure::new(
+                Retry::NotTaken(None),
+                format!("cannot connect to {label}: {cause}"),
+            ),
+            false => Failure::new(
+                Retry::Unsure,
+                format!("the connection to {label} broke: {cause}"),
+            ),
         }
     };
     let exchange = async {
@@ -114,10 +146,19 @@ async fn send(request: &Request, secrets: &Secrets, call: reqwest::Request, dead
         while let Some(chunk) = reply.chunk().await.map_err(broke)? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_REPLY_BYTES {
-                return Err(Failure::never(format!("the reply of {label} is larger than the limit of {} MiB", MAX_REPLY_BYTES >> 20)));
+                return Err(Failure::never(format!(
+                    "the reply of {label} is larger than the limit of {} MiB",
+                    MAX_REPLY_BYTES >> 20
+                )));
             }
         }
-        let header = |name| reply.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let header = |name| {
+            reply
+                .headers()
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .unwrap_or_default()
+        };
         Ok(Response {
             status: reply.status().as_u16(),
             content_type: header(CONTENT_TYPE).to_owned(),
@@ -125,11 +166,23 @@ async fn send(request: &Request, secrets: &Secrets, call: reqwest::Request, dead
             retry_after: retry_after(header(RETRY_AFTER)),
         })
     };
-    timeout_at(deadline.into(), exchange).await.unwrap_or_else(|_| Err(Failure::new(Retry::Unsure, late)))
+    timeout_at(deadline.into(), exchange)
+        .await
+        .unwrap_or_else(|_| Err(Failure::new(Retry::Unsure, late)))
 }
 
-async fn client(request: &Request, secrets: &Secrets, url: &Url, deadline: Instant) -> Result<Client, Failure> {
-    let configured = request.network.proxy.as_ref().map(|proxy| proxy.fill(secrets, str::to_owned)).transpose()?;
+async fn client(
+    request: &Request,
+    secrets: &Secrets,
+    url: &Url,
+    deadline: Instant,
+) -> Result<Client, Failure> {
+    let configured = request
+        .network
+        .proxy
+        .as_ref()
+        .map(|proxy| proxy.fill(secrets, str::to_owned))
+        .transpose()?;
     let way = Way {
         origin: url.origin(),
         proxy: guard::proxy_for(url, configured, |name| std::env::var(name).ok())?,
@@ -144,13 +197,31 @@ async fn client(request: &Request, secrets: &Secrets, url: &Url, deadline: Insta
 
     let left = deadline.saturating_duration_since(Instant::now());
     let found = match guard::name_to_look_up(url) {
-        Some(name) => look_up(name, if way.proxy.is_some() { LOOKUP_BEHIND_PROXY.min(left / 2) } else { left }).await,
+        Some(name) => {
+            look_up(
+                name,
+                if way.proxy.is_some() {
+                    LOOKUP_BEHIND_PROXY.min(left / 2)
+                } else {
+                    left
+                },
+            )
+            .await
+        }
         None => Ok(Vec::new()),
     };
     let route = guard::route(request, url, way.proxy.clone(), found)?;
 
-    let uses_tls = url.scheme() == "https" || way.proxy.as_ref().is_some_and(|proxy| proxy.starts_with("https"));
-    let mut tls = tls::client_config(&if uses_tls { request.network.clone() } else { Network::default() })?;
+    let uses_tls = url.scheme() == "https"
+        || way
+            .proxy
+            .as_ref()
+            .is_some_and(|proxy| proxy.starts_with("https"));
+    let mut tls = tls::client_config(&if uses_tls {
+        request.network.clone()
+    } else {
+        Network::default()
+    })?;
     tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     let builder = Client::builder()
         .tls_backend_preconfigured(tls)
@@ -163,28 +234,52 @@ async fn client(request: &Request, secrets: &Secrets, url: &Url, deadline: Insta
     let builder = match route {
         Route::Proxy(proxy) => reqwest::Proxy::all(proxy).map(|proxy| builder.proxy(proxy)),
         Route::Direct(addresses) => {
-            let addresses: Vec<_> = addresses.into_iter().map(|address| SocketAddr::new(address, 0)).collect();
+            let addresses: Vec<_> = addresses
+                .into_iter()
+                .map(|address| SocketAddr::new(address, 0))
+                .collect();
             Ok(builder.resolve_to_addrs(url.host_str().unwrap_or_default(), &addresses))
         }
     };
-    let client = builder.and_then(reqwest::ClientBuilder::build).map_err(|error| root_cause(&error.without_url()))?;
+    let client = builder
+        .and_then(reqwest::ClientBuilder::build)
+        .map_err(|error| root_cause(&error.without_url()))?;
     clients().push((way, Instant::now(), client.clone()));
     Ok(client)
 }
 
 async fn look_up(name: &str, wait: Duration) -> io::Result<Vec<IpAddr>> {
-    Ok(timeout(wait, tokio::net::lookup_host((name, 0))).await??.map(|found| found.ip()).collect())
+    Ok(timeout(wait, tokio::net::lookup_host((name, 0)))
+        .await??
+        .map(|found| found.ip())
+        .collect())
 }
 
 fn decode(body: &[u8], content_type: &str) -> String {
-    let charset = content_type.split_once("charset=").map(|(_, name)| name.trim_matches(['"', ' ', ';']));
+    let charset = content_type
+        .split_once("charset=")
+        .map(|(_, name)| name.trim_matches(['"', ' ', ';']));
     let encoding = charset.and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
-    encoding.unwrap_or(encoding_rs::UTF_8).decode(body).0.into_owned()
+    encoding
+        .unwrap_or(encoding_rs::UTF_8)
+        .decode(body)
+        .0
+        .into_owned()
 }
 
 /// The header holds seconds or a date.
 fn retry_after(value: &str) -> Option<Duration> {
     const LONGEST: Duration = Duration::from_secs(3600);
-    let until = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
-    value.parse().ok().map(Duration::from_secs).or_else(until).map(|wait| wait.min(LONGEST))
+    let until = || {
+        httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok()
+    };
+    value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until)
+        .map(|wait| wait.min(LONGEST))
 }
