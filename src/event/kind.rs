@@ -54,6 +54,32 @@ impl EventKind {
             )
     }
 
+    /// Whether a `matcher` has something other than a tool to be compared with.
+    pub(crate) fn has_subject(self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            SessionStart
+                | SessionEnd
+                | Setup
+                | StopFailure
+                | SubagentStart
+                | SubagentStop
+                | PreCompact
+                | PostCompact
+                | Notification
+                | InstructionsLoaded
+                | UserPromptExpansion
+                | FileChanged
+                | ConfigChange
+                | Elicitation
+                | ElicitationResult
+                | PreModelSwitch
+                | PostModelSwitch
+                | DirectoryAdded
+        )
+    }
+
     pub(crate) fn is_after_tool(self) -> bool {
         matches!(
             self,

@@ -129,10 +129,16 @@ impl Event {
             .map_err(Clone::clone)
     }
 
+    /// What a hook with `payload: host` is given.
+    pub(crate) fn host_payload(&self) -> std::borrow::Cow<'_, str> {
+        host::own_payload(self)
+    }
+
     /// What a `matcher` is compared with on an event that has no tool.
     pub(crate) fn subject(&self) -> Option<&str> {
         let fields: &[&str] = match self.kind {
             EventKind::SubagentStart | EventKind::SubagentStop => &["agent_type"],
+            EventKind::PreModelSwitch | EventKind::PostModelSwitch => &["to_model"],
             EventKind::SessionEnd => &["reason"],
             EventKind::StopFailure => &["error"],
             _ => &[

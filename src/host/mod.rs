@@ -2,6 +2,7 @@
 //! [`Event`](crate::Event) and [`Verdict`](crate::Verdict).
 
 mod answer;
+mod camel;
 mod read;
 mod skim;
 mod table;
@@ -11,7 +12,7 @@ mod tests;
 mod transcript;
 
 pub(crate) use answer::{Kept, fit, render};
-pub(crate) use read::{Reading, all_fields, with_input};
+pub(crate) use read::{Reading, all_fields, own_payload, with_input};
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Can, Support};
 pub(crate) use transcript::{Usage, usage_in_event, usage_in_transcript};

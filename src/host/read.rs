@@ -7,9 +7,10 @@ use crate::event::{Event, EventError, EventKind, MAX_EVENT_BYTES, path};
 use crate::json;
 use crate::shell::Dialect;
 use serde_json::{Map, Value};
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
-type Fields = Map<String, Value>;
+pub(super) type Fields = Map<String, Value>;
 
 /// An event, short of the payload that it was read from.
 pub(crate) struct Reading(Event);
@@ -312,6 +313,17 @@ pub(crate) fn all_fields(event: &Event) -> Result<Fields, EventError> {
         fields.entry("last_assistant_message").or_insert(message);
     }
     Ok(fields)
+}
+
+pub(crate) fn own_payload(event: &Event) -> Cow<'_, str> {
+    let payload = without_bom(&event.payload);
+    if event.host == Host::Copilot
+        && let Ok(mut fields) = json::parse(payload)
+    {
+        super::camel::add_twins(&mut fields);
+        return Value::from(fields).to_string().into();
+    }
+    payload.into()
 }
 
 pub(crate) fn with_input(event: &Event, input: &Value) -> Result<Event, EventError> {

@@ -76,6 +76,33 @@ fn a_qwen_prompt_counts_without_its_submitted_text() {
     assert!(!read(Host::Qwen, &typed_in_vim_mode).is_echo);
 }
 
+#[test]
+fn copilots_own_event_comes_in_both_dialects() {
+    for (pascal, camel) in [
+        ("PostToolUse-Bash", "camel-postToolUse-bash"),
+        ("PreToolUse-Write", "camel-preToolUse-create"),
+        ("PreToolUse-Edit-patch", "camel-preToolUse-apply_patch"),
+        ("PostToolUseFailure-Read", "camel-postToolUseFailure-view"),
+        ("SessionStart", "camel-sessionStart"),
+        ("Stop", "camel-agentStop"),
+    ] {
+        let [pascal, camel] = [pascal, camel].map(|name| captured(Host::Copilot, name));
+        let both: Value =
+            serde_json::from_str(&read(Host::Copilot, &pascal).host_payload()).unwrap();
+        for (name, value) in camel
+            .as_object()
+            .unwrap()
+            .iter()
+            .chain(pascal.as_object().unwrap())
+        {
+            assert!(
+                both[name] == *value || name == "timestamp",
+                "{name} in {both}"
+            );
+        }
+    }
+}
+
 /// The counts that a transcript gives as it grows line by line, and the last window.
 fn counts(host: Host, sample: &str, agent: &str, place: &str) -> (Vec<u64>, Option<u64>) {
     let folder = tempfile::tempdir().unwrap();
