@@ -25,10 +25,19 @@ pub(crate) fn tail(text: &str, limit: usize) -> Cow<'_, str> {
 /// `text` on one line, with nothing that a terminal would act on: control codes and
 /// direction overrides are spelled out.
 pub(crate) fn printable(text: &str) -> String {
+    spell_out(text, |c| c.escape_default().to_string())
+}
+
+/// The same for one line of JSON, which itself escapes only some control codes.
+pub(crate) fn printable_json(json: &str) -> String {
+    spell_out(json, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+fn spell_out(text: &str, spell: fn(char) -> String) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            line.extend(c.escape_default());
+            line.push_str(&spell(c));
         } else {
             line.push(c);
         }

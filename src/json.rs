@@ -22,6 +22,14 @@ pub(crate) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::R
     leniently(text, |text| serde_json::from_str(text))
 }
 
+/// The value that `text` starts with, and its length.
+pub(crate) fn first_value(text: &str) -> Option<(serde_json::Value, usize)> {
+    let mut values =
+        serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>();
+    let raw = values.next()?.ok()?;
+    Some((parse(raw.get()).ok()?, values.byte_offset()))
+}
+
 fn without_lone_surrogates(text: &str) -> Option<String> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended: Option<String> = None;

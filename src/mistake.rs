@@ -37,21 +37,31 @@ impl Mistake {
 
     /// Replaces the hint with the known name that `written` is probably a slip for, if any is near.
     pub fn did_you_mean<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-        let written = fold(written);
-        let nearest = known
-            .into_iter()
-            .map(|name| {
-                (
-                    strsim::normalized_damerau_levenshtein(&written, &fold(name)),
-                    name,
-                )
-            })
-            .filter(|(likeness, _)| *likeness >= 0.6)
-            .reduce(|best, next| if next.0 > best.0 { next } else { best });
-        match nearest {
-            Some((_, name)) => self.hint(format!("did you mean `{name}`?")),
+        match nearest(written, known) {
+            Some(name) => self.hint(format!("did you mean `{name}`?")),
             None => self,
         }
     }
+}
+
+pub(crate) fn nearest<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let fold = |name: &str| {
+        crate::clip::head(name, 64)
+            .to_lowercase()
+            .replace(['_', '-'], "")
+    };
+    let written = fold(written);
+    let likenesses = known.into_iter().map(|name| {
+        (
+            strsim::normalized_damerau_levenshtein(&written, &fold(name)),
+            name,
+        )
+    });
+    let best = likenesses
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.map(|(_, name)| name)
 }

@@ -1,14 +1,31 @@
 //! The `hookgate` program: one file for each command.
 
+mod check;
+mod explain;
+mod hooks;
+mod log;
 mod outbox;
+mod run;
 mod style;
+mod trust;
 
+use crate::engine::background::Errand;
+use crate::{Builder, Engine, Folders, platform};
 use clap::{CommandFactory, Parser, Subcommand};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// A hook engine for coding agents: conditional rules, commands and native HTTP requests.
+/// A hook engine for coding agents: conditional rules, commands and native HTTP requests
 #[derive(Parser)]
-#[command(name = "hookgate", version)]
+#[command(
+    name = "hookgate",
+    version,
+    after_help = "Examples:
+  hookgate init                                Write a starter config and register with your agents
+  hookgate explain --bash 'git push --force'   See what would fire, and why
+  hookgate check                               Find mistakes in the config
+  hookgate log --follow                        Watch the hooks at work"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -16,31 +33,78 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
+    Explain(explain::Args),
+    Log(log::Args),
+    Trust(trust::Args),
+    /// Decline this project's hooks
+    Untrust,
     /// Show, send or delete the queued async requests
     Outbox(outbox::Args),
+    Run(run::Args),
+    /// Print the config's JSON Schema, for editors
+    #[command(after_help = "Example:\n  hookgate schema > hookgate.schema.json")]
+    Schema,
     /// Print completions for a shell
-    Completions { shell: clap_complete::Shell },
+    #[command(
+        after_help = "Example:\n  hookgate completions bash > ~/.local/share/bash-completion/completions/hookgate"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Run the async command that is described on stdin
+    #[command(hide = true)]
+    Errand,
 }
 
 /// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
+    platform::start_process();
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if arguments.first().is_some_and(|first| first == "run")
+        && !arguments
+            .iter()
+            .any(|argument| argument == "--help" || argument == "-h")
+    {
+        run::run(lexopt::Parser::from_args(&arguments[1..]));
+        return ExitCode::SUCCESS;
+    }
     dispatch(Cli::parse().command).unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error:#}");
+        let lines: Vec<String> = format!("{error:#}")
+            .lines()
+            .map(crate::clip::printable)
+            .collect();
+        anstream::eprintln!("{0}error:{0:#} {1}", style::BAD, lines.join("\n"));
         ExitCode::FAILURE
     })
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Outbox(args) => outbox::run(args),
+        Command::Check(args) => return check::run(args),
+        Command::Explain(args) => return explain::run(args),
+        Command::Log(args) => return log::run(args),
+        Command::Trust(args) => return trust::run(args),
+        Command::Untrust => return trust::untrust(),
+        Command::Outbox(args) => return outbox::run(args),
+        Command::Run(_) => anyhow::bail!("`run` must be the first argument"),
+        Command::Schema => anstream::println!("{:#}", crate::config::schema()),
         Command::Completions { shell } => {
-            clap_complete::generate(
-                shell,
-                &mut Cli::command(),
-                "hookgate",
-                &mut std::io::stdout(),
-            );
-            Ok(ExitCode::SUCCESS)
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hookgate", &mut script);
+            anstream::print!("{}", String::from_utf8(script)?);
+        }
+        Command::Errand => {
+            serde_json::from_str::<Errand>(&std::io::read_to_string(std::io::stdin())?)?.run()
         }
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// An engine for this user, with `--config` if that was given.
+fn engine(config: Option<PathBuf>) -> Builder {
+    config.into_iter().fold(
+        Engine::builder(Folders::from_environment()),
+        Builder::config_file,
+    )
 }

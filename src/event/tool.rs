@@ -106,6 +106,19 @@ pub(crate) fn argument<'a>(input: &'a Value, name: &str) -> Option<&'a Value> {
     })
 }
 
+/// The fields of an event in which the agent runs a line.
+pub(crate) fn bash(line: &str) -> Value {
+    serde_json::json!({"tool_name": "Bash", "tool_input": {"command": line}})
+}
+
+pub(crate) fn write(path: &str) -> Value {
+    serde_json::json!({"tool_name": "Write", "tool_input": {"file_path": path, "content": ""}})
+}
+
+pub(crate) fn read(path: &str) -> Value {
+    serde_json::json!({"tool_name": "Read", "tool_input": {"file_path": path}})
+}
+
 /// One call of a tool.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {

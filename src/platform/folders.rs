@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// The folders that hookgate reads and writes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Folders {
     /// The user's home folder, which `~` names.

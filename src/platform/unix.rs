@@ -18,6 +18,22 @@ pub(crate) const POWERSHELL: &str = "pwsh";
 /// The longest value put into a hook's environment. Linux refuses one of 128 KiB.
 pub(crate) const MAX_VARIABLE_BYTES: usize = 120 << 10;
 
+/// For a process whose environment does not name its user. Looking the account up properly would load
+/// the system's plug-ins, which a static build cannot.
+pub(super) fn account_name() -> Option<String> {
+    // SAFETY: getuid has no preconditions.
+    let id = unsafe { libc::getuid() }.to_string();
+    let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
+    let own = accounts
+        .lines()
+        .find(|account| account.split(':').nth(2) == Some(&id));
+    Some(
+        own.and_then(|account| account.split(':').next())
+            .unwrap_or(&id)
+            .to_owned(),
+    )
+}
+
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
@@ -149,7 +165,13 @@ pub(crate) fn start_watchdog(after: Option<Duration>, last_words: fn() -> &'stat
     LAST_WORDS.get_or_init(|| last_words);
     // SAFETY: the handler does only what is allowed in one.
     unsafe {
-        for signal in [libc::SIGALRM, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        for signal in [
+            libc::SIGALRM,
+            libc::SIGTERM,
+            libc::SIGINT,
+            libc::SIGHUP,
+            libc::SIGABRT,
+        ] {
             libc::signal(signal, end_now as *const () as libc::sighandler_t);
         }
         if let Some(after) = after {

@@ -20,6 +20,11 @@ pub(crate) const DEFAULT_SHELL: &[&str] =
 pub(crate) const POWERSHELL: &str = "powershell.exe";
 pub(crate) const MAX_VARIABLE_BYTES: usize = 32_000;
 
+/// Windows always sets USERNAME.
+pub(super) fn account_name() -> Option<String> {
+    None
+}
+
 /// Folders in the user's profile inherit rights that keep other users out.
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     std::fs::create_dir_all(path)

@@ -120,6 +120,13 @@ impl Secrets {
         }
     }
 
+    /// What [`Self::hide`] hides, for another process to remember.
+    pub fn into_hidden(self) -> Vec<String> {
+        self.seen
+            .into_inner()
+            .expect("nothing panics under this lock")
+    }
+
     /// `text` without any secret that was looked up.
     pub fn hide(&self, text: &str) -> String {
         let seen = self.seen.lock().expect("nothing panics under this lock");

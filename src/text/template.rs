@@ -58,6 +58,11 @@ impl Template {
         Ok(Self { fact, filters })
     }
 
+    /// Whether it is this field, with no filter.
+    pub fn is_just(&self, field: &str) -> bool {
+        self.filters.is_empty() && matches!(&self.fact, Fact::Field(path) if *path == [field])
+    }
+
     /// The value, which is null when the fact is absent.
     pub fn value(&self, lookup: Lookup) -> Value {
         let value = lookup(&self.fact).unwrap_or_default();

@@ -1,0 +1,292 @@
+//! `hookgate run`: one event in, one answer out, and exit status 0 whatever happens.
+//!
+//! It is started for every tool call, so it reads its own arguments and builds nothing that it may not need.
+
+use crate::event::{Event, EventError, EventKind, MAX_EVENT_BYTES};
+use crate::host::{self, Host, Reading};
+use crate::outbox::Worker;
+use crate::platform::{self, Folders};
+use crate::setup::{Scope, duplicate};
+use crate::trace::{HookOutcome, Log, Record};
+use crate::verdict::{Decision, Verdict};
+use crate::{Engine, Outcome, clip};
+use lexopt::prelude::*;
+use serde_json::{Value, json};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
+/// Answer one event, read from stdin. This is what agents call
+#[derive(Default, clap::Args)]
+#[command(after_help = "Example:
+  echo '{\"hook_event_name\": \"PreToolUse\", \"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"ls\"}}' | hookgate run
+
+With HOOKGATE_LOG=debug, stderr says what each hook did.")]
+pub(super) struct Args {
+    /// The agent that is calling [default: detected]
+    #[arg(long)]
+    host: Option<Host>,
+    /// Use this file in the place of the user's and the project's
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Hooks that are still running after this time have failed, such as 55s
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    deadline: Option<Duration>,
+    /// The settings in which this call is registered, so that two scopes do not run hooks twice
+    #[arg(long, default_value_t)]
+    scope: Scope,
+    /// The event's name, for a payload that has none
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+}
+
+impl Args {
+    /// Keeps what it could read, so that even a complaint is in the right host's dialect.
+    fn read(&mut self, parser: &mut lexopt::Parser) -> Result<(), lexopt::Error> {
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Long("host") => {
+                    self.host = Some(
+                        parser
+                            .value()?
+                            .parse_with(|name| Host::from_name(name).ok_or("no such host"))?,
+                    )
+                }
+                Long("config") => self.config = Some(parser.value()?.into()),
+                Long("deadline") => {
+                    self.deadline = Some(parser.value()?.parse_with(|time| {
+                        time.parse()
+                            .map(Duration::from_secs)
+                            .or(humantime::parse_duration(time))
+                    })?)
+                }
+                Long("scope") => self.scope = parser.value()?.parse()?,
+                Long("event") => self.event = Some(parser.value()?.string()?),
+                other => return Err(other.unexpected()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the watchdog prints: first for the event that the arguments suggest, then for the real one.
+static LAST_WORDS: [OnceLock<String>; 2] = [OnceLock::new(), OnceLock::new()];
+static HAS_ANSWERED: AtomicBool = AtomicBool::new(false);
+
+fn last_words() -> &'static [u8] {
+    let words = LAST_WORDS
+        .iter()
+        .rev()
+        .find_map(OnceLock::get)
+        .filter(|_| !HAS_ANSWERED.load(SeqCst));
+    words.map_or(b"", |words| words.as_bytes())
+}
+
+pub(super) fn run(mut parser: lexopt::Parser) {
+    let mut args = Args::default();
+    let wrong_arguments = args.read(&mut parser).err();
+    let caller = Caller {
+        host: args.host.unwrap_or_else(Host::from_environment),
+        kind: args.event.as_deref().and_then(EventKind::from_name),
+    };
+    LAST_WORDS[0].get_or_init(|| caller.trouble("no whole event arrived in time").to_string());
+    // The hooks' own deadline comes first, so that the failure names the hook.
+    platform::start_watchdog(
+        args.deadline
+            .map(|time| time.saturating_add(Duration::from_secs(1))),
+        last_words,
+    );
+
+    let answer = match read_event(&args) {
+        Ok(event) => {
+            let caller = Caller {
+                host: event.host,
+                kind: Some(event.kind),
+            };
+            LAST_WORDS[1].get_or_init(|| {
+                caller
+                    .trouble("it was stopped, or ran out of time, before the hooks had answered")
+                    .to_string()
+            });
+            let answer = match wrong_arguments {
+                Some(error) => {
+                    caller.report(&format!("`hookgate run` has wrong arguments: {error}"))
+                }
+                None => std::panic::catch_unwind(|| answer(&args, &event))
+                    .unwrap_or_else(|_| caller.report("it failed inside; please report this")),
+            };
+            // The process is about to end, and a large event takes time to free.
+            std::mem::forget(event);
+            answer
+        }
+        // A newer host's event, for which no config can have a hook.
+        Err((EventError::UnknownEvent(_), _)) if !caller.kind.is_some_and(EventKind::is_gate) => {
+            json!({})
+        }
+        Err((error, kind)) => Caller {
+            kind: caller.kind.or(kind),
+            ..caller
+        }
+        .report(&error.to_string()),
+    };
+    let line = format!("{answer}\n");
+    HAS_ANSWERED.store(true, SeqCst);
+    // If the host has gone, there is nobody to tell.
+    let _ = io::stdout().write_all(line.as_bytes());
+}
+
+fn answer(args: &Args, event: &Event) -> Value {
+    if event.head.contains_key("hookgate_probe") {
+        return Caller {
+            host: event.host,
+            kind: Some(event.kind),
+        }
+        .trouble("hookgate is answering");
+    }
+    let is_debugging =
+        std::env::var_os("HOOKGATE_LOG").is_some_and(|level| level.eq_ignore_ascii_case("debug"));
+    let mut builder = super::engine(args.config.clone())
+        .worker(Worker::CurrentProgram)
+        .keep_log(true)
+        .verbose(is_debugging);
+    if let Some(folder) = event.host.started_in() {
+        builder = builder.started_in(folder);
+    }
+    if let Some(deadline) = args.deadline {
+        builder = builder.deadline(deadline);
+    }
+    let engine: &Engine = Box::leak(Box::new(builder.build()));
+    if duplicate::is_duplicate(
+        args.host,
+        args.scope,
+        event,
+        engine.folders(),
+        engine.project(),
+    ) {
+        return json!({});
+    }
+    if event.kind == EventKind::SessionStart {
+        crate::session::sweep(engine.folders());
+    }
+    let (answer, outcome) = engine.answer(event);
+    if is_debugging {
+        debug(&outcome);
+    }
+    answer
+}
+
+fn debug(outcome: &Outcome) {
+    for hook in &outcome.trace.hooks {
+        let what = match (hook.outcome, hook.detail.as_str()) {
+            (HookOutcome::Skipped, "") => "skipped due to condition mismatch".to_owned(),
+            (outcome, "") => outcome.name().to_owned(),
+            (outcome, detail) => format!("{}: {detail}", outcome.name()),
+        };
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            clip::printable(&format!("Hook [{}] {what}", hook.name))
+        );
+    }
+}
+
+/// Who is waiting for an answer, as far as that is known.
+#[derive(Clone, Copy)]
+struct Caller {
+    host: Host,
+    kind: Option<EventKind>,
+}
+
+impl Caller {
+    /// The answer when the hooks cannot be asked: a refusal, unless the event is known to be no gate.
+    fn trouble(self, cause: &str) -> Value {
+        let kind = self.kind.unwrap_or(EventKind::PreToolUse);
+        let Some(support) = self.host.support(kind) else {
+            return json!({});
+        };
+        let words = format!("[hookgate] The hooks could not be asked: {cause}");
+        let mut verdict = if kind.is_gate() {
+            Verdict::new(Decision::Deny, words)
+        } else {
+            Verdict::with_notice(words)
+        };
+        host::fit(support, &mut verdict);
+        host::render(self.host, support, &verdict)
+    }
+
+    fn report(self, cause: &str) -> Value {
+        let cause = crate::trace::excerpt(cause, 500);
+        let decision = self
+            .kind
+            .is_none_or(EventKind::is_gate)
+            .then_some(Decision::Deny);
+        let event = self.kind.map_or("(unreadable)", EventKind::name).into();
+        Log::new(&Folders::from_environment()).append(
+            Record {
+                host: self.host.name().into(),
+                event,
+                decision,
+                reason: cause.clone(),
+                ..Record::now()
+            },
+            [],
+        );
+        self.trouble(&cause)
+    }
+}
+
+/// Reads until the JSON is whole, since some hosts leave stdin open. An error comes with the event that the text seems to be.
+fn read_event(args: &Args) -> Result<Event, (EventError, Option<EventKind>)> {
+    let read = |text: &str| Reading::of(text, args.host, args.event.as_deref());
+    let mut bytes = Vec::new();
+    let mut stdin = io::stdin().lock();
+    let reading = loop {
+        let has_ended = match read_more(&mut stdin, &mut bytes) {
+            Ok(length) => length == 0,
+            Err(error) => break Err(EventError::Unreadable(error.to_string())),
+        };
+        if bytes.len() > MAX_EVENT_BYTES {
+            break Err(EventError::too_large());
+        }
+        // A large event is not parsed at every `}` on which a read happens to end.
+        let patience = Duration::from_millis(bytes.len() as u64 >> 17);
+        if has_ended
+            || bytes.trim_ascii_end().ends_with(b"}")
+                && (patience.is_zero() || !platform::stdin_stirs_within(patience))
+        {
+            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            match read(&text) {
+                Err(EventError::Incomplete) if !has_ended => {}
+                Ok(reading) if matches!(text, std::borrow::Cow::Owned(_)) => {
+                    return Ok(reading.into_event(text.into_owned()));
+                }
+                reading => break reading,
+            }
+        }
+    };
+    match reading {
+        Ok(reading) => Ok(reading.into_event(String::from_utf8(bytes).unwrap_or_default())),
+        Err(error) => Err((error, seeming_kind(&bytes))),
+    }
+}
+
+fn read_more(stdin: &mut impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let start = bytes.len();
+    bytes.resize(start + start.clamp(8 << 10, 256 << 10), 0);
+    let length = stdin.read(&mut bytes[start..]);
+    bytes.truncate(start + *length.as_ref().unwrap_or(&0));
+    length
+}
+
+/// The event that a payload names first, though it cannot be read.
+fn seeming_kind(bytes: &[u8]) -> Option<EventKind> {
+    const KEY: &[u8] = b"\"hook_event_name\"";
+    let mut names = memchr::memmem::find_iter(bytes, KEY).map(|at| {
+        let name = bytes[at + KEY.len()..].split(|byte| *byte == b'"').nth(1)?;
+        EventKind::from_name(std::str::from_utf8(name).ok()?)
+    });
+    // A second one may be the real one, with the first inside a tool's arguments.
+    names.next().filter(|_| names.next().is_none())?
+}

@@ -1,0 +1,159 @@
+//! `hookgate trust` and `untrust`.
+
+use super::style::{BOLD, DIM, GOOD, WARN, count};
+use crate::clip::printable;
+use crate::config::{self, Layer, Level, Trust, Written};
+use crate::hook::{Program, Work};
+use crate::platform::Folders;
+use crate::text::Text;
+use anstream::{print, println};
+use anyhow::{Context, bail};
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Show what this project's hooks run and contact, and approve them
+#[derive(clap::Args)]
+#[command(
+    after_help = "Trust covers this version of the file, in every worktree of the repository. After a change, the
+last trusted version stays in force until you run this again."
+)]
+pub(super) struct Args {
+    /// Approve without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
+
+fn project_file(folders: &Folders) -> anyhow::Result<(PathBuf, Trust)> {
+    let project = config::project::root(&std::env::current_dir()?, &folders.home);
+    let file = config::project_file(&project, folders)
+        .with_context(|| format!("there is no .hookgate.yaml in {}", project.display()))?;
+    Ok((file, Trust::of(&project, folders)))
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let folders = Folders::from_environment();
+    let (file, trust) = project_file(&folders)?;
+    // What is shown and what is approved are the same bytes, whatever happens to the file meanwhile.
+    let layer = Layer::load(file, Level::Project, &folders);
+    let document = layer.document(&folders.home);
+    document
+        .problems
+        .iter()
+        .for_each(|problem| super::check::show(problem, &document.text));
+    if layer.compiled.summary.fatal.is_some()
+        || document
+            .hooks
+            .iter()
+            .any(|written| matches!(written.hook.work, Work::Invalid(_)))
+    {
+        bail!("a file with errors would refuse calls, so mend it before you trust it");
+    }
+    println!(
+        "{BOLD}{}{BOLD:#} has {}:\n",
+        printable(&layer.source.path.to_string_lossy()),
+        count(document.hooks.len(), "hook")
+    );
+    document.hooks.iter().for_each(show);
+    if !args.yes && !trust.covers(&layer.source.bytes) && !confirm()? {
+        println!("Nothing was changed.");
+        return Ok(ExitCode::FAILURE);
+    }
+    trust
+        .approve(&layer.source.bytes)
+        .context("cannot store your choice")?;
+    println!(
+        "{GOOD}Trusted.{GOOD:#} Scripts that these hooks start run as they are at the time, also after a change."
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn untrust() -> anyhow::Result<ExitCode> {
+    let (file, trust) = project_file(&Folders::from_environment())?;
+    trust.decline().context("cannot store your choice")?;
+    println!(
+        "The hooks of {} are off, in every version. `hookgate trust` turns them on.",
+        printable(&file.to_string_lossy())
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn confirm() -> anyhow::Result<bool> {
+    if !std::io::stdin().is_terminal() {
+        bail!(
+            "there is no terminal to ask on; if you approve of the above, run `hookgate trust --yes`"
+        );
+    }
+    print!("Let these run with your rights? [y/N] ");
+    std::io::stdout().flush()?;
+    let answer = std::io::stdin()
+        .lines()
+        .next()
+        .transpose()?
+        .unwrap_or_default();
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+fn show(written: &Written) {
+    let hook = &written.hook;
+    let events: Vec<&str> = hook.events.iter().map(|event| event.name()).collect();
+    println!(
+        "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}",
+        printable(&hook.name),
+        events.join(", ")
+    );
+    let line = |label: &str, text: &str| {
+        text.lines()
+            .for_each(|line| println!("  {DIM}{label:<9}{DIM:#}{}", printable(line)))
+    };
+    line("about", written.description.as_deref().unwrap_or_default());
+    line(
+        "if",
+        hook.condition
+            .as_ref()
+            .map_or("", |condition| &condition.source),
+    );
+    match &hook.work {
+        Work::Rule(rule) => {
+            line("decides", rule.decision.map_or("", crate::Decision::name));
+            line(
+                "says",
+                &[&rule.message, &rule.context, &rule.notice]
+                    .map(Text::to_string)
+                    .join(" ")
+                    .trim(),
+            );
+        }
+        Work::Command(command) => {
+            match &command.program {
+                Program::Line { line: script, .. } => line("runs", script),
+                Program::Args(items) => line(
+                    "runs",
+                    &format!(
+                        "{:?}",
+                        items.iter().map(Text::to_string).collect::<Vec<_>>()
+                    ),
+                ),
+            }
+            command
+                .env
+                .iter()
+                .for_each(|(name, value)| line("with", &format!("{name}={value}")));
+        }
+        Work::Request(request) => line("contacts", &request.target.url().to_string()),
+        Work::Invalid(_) => {}
+    }
+    if hook.sequential {
+        line("may", "rewrite the tool's input");
+    }
+    let secrets: std::collections::BTreeSet<String> = hook
+        .texts()
+        .into_iter()
+        .flat_map(Text::secrets)
+        .map(ToString::to_string)
+        .collect();
+    secrets
+        .iter()
+        .for_each(|secret| println!("  {WARN}reads{WARN:#}    {}", printable(secret)));
+    println!();
+}

@@ -1,0 +1,257 @@
+//! The settings that every hook has.
+
+use super::raw::{RawHook, Type};
+use super::reader::Reader;
+use super::tree::Node;
+use super::{Example, Problem, Written};
+use crate::condition::Condition;
+use crate::event::{EventKind, EventSet};
+use crate::hook::{Hook, Matcher, Once, Work};
+use crate::mistake::Mistake;
+use crate::verdict::Decision;
+use std::time::Duration;
+
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A hook with a mistake is kept as far as it can be read, so that it fails where it would have run.
+pub(super) fn read(reader: &mut Reader, node: &Node) -> Written {
+    let earlier_problems = reader.problems.len();
+    let raw: RawHook = reader.settings(node, "a hook");
+    let events = events(reader, node, &raw);
+    let condition = condition(reader, node, &raw);
+    let matcher = raw
+        .matcher
+        .as_deref()
+        .and_then(|matcher| reader.ok(node.near("matcher"), Matcher::parse(matcher)))
+        .flatten();
+    let is_async = raw.r#async.unwrap_or(!matches!(
+        raw.r#type,
+        None | Some(Type::Rule | Type::Command | Type::Http)
+    ));
+    let work = super::work::read(reader, node, &raw);
+    let timeout = timeout(reader, node, &raw);
+    check_combinations(reader, node, &raw, is_async);
+
+    let error = reader.problems[earlier_problems..]
+        .iter()
+        .find(|problem| problem.is_error)
+        .map(Problem::to_string);
+    let name = raw
+        .name
+        .as_ref()
+        .map(|name| name.0.clone())
+        .filter(|name| !name.is_empty());
+    let hook = Hook {
+        name: name
+            .or_else(|| work.as_ref()?.natural_name())
+            .unwrap_or_default(),
+        id: 0,
+        events,
+        condition,
+        matcher,
+        timeout,
+        on_error: raw.on_error,
+        is_async,
+        sequential: raw.sequential,
+        observe: raw.observe,
+        once: raw.once.filter(|_| error.is_none()),
+        cooldown: raw.cooldown.map(|time| time.0).filter(|_| error.is_none()),
+        work: match (error, work) {
+            (None, Some(work)) => work,
+            (error, _) => Work::Invalid(error.unwrap_or_default()),
+        },
+    };
+    warn_of_surprises(reader, node, &hook);
+    let place = |node: &Node| reader.locate(node, Mistake::new(""));
+    let examples = raw
+        .examples
+        .into_iter()
+        .flat_map(|examples| [("match", examples.r#match), ("skip", examples.skip)]);
+    let examples = examples.flat_map(|(key, calls)| {
+        let list = node.near("examples").near(key);
+        calls
+            .into_iter()
+            .enumerate()
+            .map(move |(index, call)| Example {
+                call,
+                must_match: key == "match",
+                place: place(list.item(index)),
+            })
+    });
+    Written {
+        hook,
+        description: raw.description,
+        examples: examples.collect(),
+        matcher_place: place(node.near("matcher")),
+        events_place: place(node.near("events")),
+        condition_place: place(condition_node(node)),
+        program_place: place(
+            node.entry("args")
+                .map_or(node.near("command"), |args| args.node.item(0)),
+        ),
+    }
+}
+
+/// Events that cannot be read count as PreToolUse and as the likeliest spelling, so no gate is lost to a slip.
+fn events(reader: &mut Reader, node: &Node, raw: &RawHook) -> EventSet {
+    let mut events = Vec::new();
+    for (index, name) in raw.events.0.iter().enumerate() {
+        match EventKind::from_name(name.trim()) {
+            Some(event) => events.push(event),
+            None => {
+                let hint = if name.contains([',', '|', ' ']) {
+                    "write several as a list: [PreToolUse, PostToolUse]"
+                } else {
+                    "`hookgate schema` lists the events"
+                };
+                let names = EventKind::ALL.iter().map(|event| event.name());
+                let nearest =
+                    crate::mistake::nearest(name, names.clone()).and_then(EventKind::from_name);
+                events.extend(nearest.into_iter().chain([EventKind::PreToolUse]));
+                reader.error(
+                    node.near("events").item(index),
+                    Mistake::new(format!("unknown event `{name}`"))
+                        .hint(hint)
+                        .did_you_mean(name, names),
+                );
+            }
+        }
+    }
+    if events.is_empty() {
+        events.push(EventKind::PreToolUse);
+        reader.error(
+            node.near("events"),
+            Mistake::new("the hook names no `events`")
+                .hint("add `events: [PreToolUse]`, or the events that it is for"),
+        );
+    }
+    events.into_iter().collect()
+}
+
+fn condition_node(node: &Node) -> &Node {
+    node.near(if node.entry("if").is_some() {
+        "if"
+    } else {
+        "condition"
+    })
+}
+
+fn condition(reader: &mut Reader, node: &Node, raw: &RawHook) -> Option<Condition> {
+    if let (Some(_), Some(second)) = (node.entry("if"), node.entry("condition")) {
+        reader.error_at_key(
+            second,
+            Mistake::new("`if` and `condition` are the same setting").hint("join them with `&&`"),
+        );
+        return None;
+    }
+    let source = raw.r#if.as_ref().or(raw.condition.as_ref())?;
+    let condition = reader.ok(condition_node(node), Condition::parse(&source.0))?;
+    if condition
+        .facts()
+        .any(|fact| fact.root() == Some("response"))
+    {
+        reader.error(
+            condition_node(node),
+            Mistake::new("there is no `response` before the hook has run")
+                .hint("use `approveIf` for a reply, or `tool_response` for a tool's result"),
+        );
+        return None;
+    }
+    Some(condition)
+}
+
+fn timeout(reader: &mut Reader, node: &Node, raw: &RawHook) -> Duration {
+    if let (Some(_), Some(second)) = (node.entry("timeout"), node.entry("timeoutMs")) {
+        reader.error_at_key(
+            second,
+            Mistake::new("`timeout` and `timeoutMs` are the same setting").hint("keep one of them"),
+        );
+    }
+    let given = raw
+        .timeout
+        .map(|time| time.0)
+        .or(raw.timeout_ms.map(Duration::from_millis));
+    if given.is_some_and(|time| time.is_zero() || time > MAX_TIMEOUT) {
+        let key = if raw.timeout.is_some() {
+            "timeout"
+        } else {
+            "timeoutMs"
+        };
+        reader.error(
+            node.near(key),
+            Mistake::new("a timeout must be above zero and at most 24h")
+                .hint("remove it for the default"),
+        );
+    }
+    given.unwrap_or(if raw.r#type == Some(Type::Command) {
+        COMMAND_TIMEOUT
+    } else {
+        REQUEST_TIMEOUT
+    })
+}
+
+fn check_combinations(reader: &mut Reader, node: &Node, raw: &RawHook, is_async: bool) {
+    let needs_the_answer = [
+        ("sequential", raw.sequential),
+        ("approveIf", raw.approve_if.is_some()),
+        ("type", raw.r#type == Some(Type::Rule)),
+    ];
+    for (key, _) in needs_the_answer
+        .into_iter()
+        .filter(|(_, is_set)| is_async && *is_set)
+    {
+        let what = if key == "type" {
+            "a rule".into()
+        } else {
+            format!("`{key}`")
+        };
+        reader.error(
+            node.near(key),
+            Mistake::new(format!(
+                "an async hook cannot affect the answer, so {what} would do nothing"
+            ))
+            .hint("set `async: false`"),
+        );
+    }
+    if raw.once == Some(Once::Crossing) && node.entry("if").or(node.entry("condition")).is_none() {
+        reader.error(
+            node.near("once"),
+            Mistake::new("`once: crossing` needs a condition that can turn true")
+                .hint("add `if`, or write `once: true`"),
+        );
+    }
+}
+
+/// These do not make the hook invalid: it runs as written, which is hardly what was meant.
+fn warn_of_surprises(reader: &mut Reader, node: &Node, hook: &Hook) {
+    if let Some(mistake) = hook
+        .condition
+        .as_ref()
+        .and_then(|condition| condition.never_holds(hook.events))
+    {
+        reader.error(condition_node(node), mistake);
+    }
+    let objects = matches!(&hook.work, Work::Rule(rule) if rule.decision > Some(Decision::Allow));
+    if hook.is_limited() && objects && hook.events.iter().any(EventKind::is_gate) {
+        let key = if hook.once.is_some() {
+            "once"
+        } else {
+            "cooldown"
+        };
+        reader.warn(
+            node.near(key),
+            Mistake::new(format!(
+                "with `{key}`, the same call passes on its second try"
+            ))
+            .hint("that suits a reminder, not a gate"),
+        );
+    }
+    if hook.is_async && hook.on_error == Some(crate::hook::OnError::Block) {
+        reader.warn(
+            node.near("onError"),
+            Mistake::new("an async hook cannot block").hint("set `async: false` to wait for it"),
+        );
+    }
+}

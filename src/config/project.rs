@@ -1,0 +1,25 @@
+//! Which folder is the project.
+
+use std::path::{Path, PathBuf};
+
+/// The first is the usual one.
+pub(crate) const PROJECT_FILES: [&str; 3] = [".hookgate.yaml", ".hookgate.yml", ".hookgate.json"];
+
+/// The root of the repository that holds `start`, or else `start`. A package inside a repository
+/// is the project if it has a hookgate file and the root has none.
+pub(crate) fn root(start: &Path, home: &Path) -> PathBuf {
+    // A home folder that is a repository of dotfiles does not make everything in it one project.
+    let folders = || start.ancestors().take_while(|folder| *folder != home);
+    let Some(root) = folders()
+        .find(|folder| folder.join(".git").exists())
+        .filter(|root| *root != start)
+    else {
+        return start.to_owned();
+    };
+    let has_file = |folder: &&Path| PROJECT_FILES.iter().any(|name| folder.join(name).exists());
+    std::iter::once(root)
+        .chain(folders().take_while(|folder| *folder != root))
+        .find(has_file)
+        .unwrap_or(root)
+        .to_owned()
+}

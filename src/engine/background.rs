@@ -1,0 +1,142 @@
+//! Async hooks: a request goes to the outbox, and a command to a process that outlives the answer.
+
+use super::View;
+use super::job::Job;
+use crate::event::EventKind;
+use crate::grade::Grade;
+use crate::hook::command::Process;
+use crate::hook::reply::{self, Question};
+use crate::outbox::Worker;
+use crate::platform::{self, Folders};
+use crate::session::{DiskSessions, Memory};
+use crate::text::Secrets;
+use crate::trace::{self, HookOutcome, HookTrace, Log, Record, Trace};
+use crate::verdict::Verdict;
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// How long the answer waits for a request that could not be queued.
+const LAST_RESORT: Duration = Duration::from_secs(2);
+
+/// An async command, with all that is needed to report its failure. It holds secrets, so it
+/// travels through a pipe and is never stored.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Errand {
+    hook: String,
+    process: Process,
+    timeout: Duration,
+    hidden: Vec<String>,
+    folders: Folders,
+    session: String,
+    record: Record,
+}
+
+pub(super) fn start(view: &View, job: Job) -> Result<(), String> {
+    let (visit, engine) = (view.scene.visit, view.scene.visit.engine);
+    match job {
+        Job::Request(request) => {
+            engine.queue.resume();
+            let Err(cause) = engine.queue.push((*request).clone()) else {
+                return Ok(());
+            };
+            // A gateway's client is told to try again. Here nobody else holds the event.
+            let is_sent = !visit.is_remote()
+                && request
+                    .send(visit.deadline(view.hook).min(Instant::now() + LAST_RESORT))
+                    .is_ok_and(|response| response.is_success());
+            Err(format!(
+                "its request could not be queued, and was {}: {cause}",
+                if is_sent { "sent at once" } else { "not sent" }
+            ))
+        }
+        Job::Command(process, secrets) => {
+            let errand = Errand {
+                hook: view.hook.name.clone(),
+                process,
+                timeout: view.hook.timeout,
+                hidden: secrets.into_hidden(),
+                folders: engine.folders().clone(),
+                session: visit.memory.key(),
+                record: Record {
+                    background: true,
+                    ..Record::new(view.scene.event, &Verdict::default(), &Trace::default())
+                },
+            };
+            let started = match &engine.settings.worker {
+                Worker::Thread => std::thread::Builder::new()
+                    .spawn(move || errand.run())
+                    .map(drop),
+                Worker::CurrentProgram => std::env::current_exe()
+                    .and_then(|program| errand.hand_to(&program))
+                    .map(drop),
+                // A caller that lives on has to collect the child.
+                Worker::Process(program) => errand
+                    .hand_to(program)
+                    .and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait()))
+                    .map(drop),
+            };
+            started.map_err(|error| format!("it could not be started in the background: {error}"))
+        }
+    }
+}
+
+impl Errand {
+    fn hand_to(&self, program: &Path) -> io::Result<std::process::Child> {
+        let mut command = Command::new(program);
+        let mut child = platform::detached(
+            command
+                .arg("errand")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        )
+        .spawn()?;
+        child
+            .stdin
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?
+            .write_all(&serde_json::to_vec(self)?)?;
+        Ok(child)
+    }
+
+    /// Its reply cannot affect any answer. A failure is logged, and shown at the session's next event.
+    pub fn run(self) {
+        let (start, secrets) = (Instant::now(), Secrets::from_environment());
+        self.hidden.iter().for_each(|value| secrets.remember(value));
+        let finished = self.process.run(start + self.timeout);
+        let question = Question {
+            event: EventKind::Notification,
+            input: None,
+            as_host: true,
+        };
+        let Err(cause) = finished
+            .and_then(|finished| reply::from_command(&finished, question, &secrets, self.timeout))
+        else {
+            return;
+        };
+        let (store, key) = (DiskSessions(self.folders.clone()), || self.session.clone());
+        Memory::new(&store, &key, false).update(|session| {
+            session.keep(
+                "",
+                "",
+                &format!("[{}] The async hook failed: {cause}", self.hook),
+            )
+        });
+        let trace = HookTrace {
+            detail: trace::excerpt(&cause, 1000),
+            micros: start.elapsed().as_micros() as u64,
+            ..HookTrace::new(&self.hook, HookOutcome::Failed, Grade::Yes)
+        };
+        Log::new(&self.folders).append(
+            Record {
+                hooks: vec![trace],
+                time: Record::now().time,
+                ..self.record
+            },
+            [],
+        );
+    }
+}

@@ -1,0 +1,295 @@
+//! A command or request with the event filled in: how it is made, run and read.
+
+use super::View;
+use super::payload::{self, Shape};
+use crate::condition::Judge;
+use crate::config::Level;
+use crate::fact::Fact;
+use crate::grade::Grade;
+use crate::hook::command::{self, Finished, Process};
+use crate::hook::reply::{self, Question, Reply};
+use crate::hook::{CommandHook, Program, RequestHook, Work};
+use crate::host::Host;
+use crate::mask;
+use crate::request::{Body, Http, Method, Request, Response, Target};
+use crate::text::{Lookup, Part, Secrets, Text, plain};
+use serde_json::Value;
+use std::time::Instant;
+
+/// What a GET request sends of the event.
+const QUERY_FIELDS: [&str; 4] = ["hook_event_name", "session_id", "tool_name", "tool_input"];
+
+pub(super) enum Job {
+    /// The secrets are those in its environment, to be hidden in what it prints.
+    Command(Process, Secrets),
+    Request(Box<Request>),
+}
+
+/// Why there is nothing to start.
+pub(super) enum Unready {
+    Needless(&'static str),
+    Failed(String),
+}
+
+impl From<String> for Unready {
+    fn from(cause: String) -> Self {
+        Self::Failed(cause)
+    }
+}
+
+pub(super) enum Output {
+    Command(Finished),
+    Response(Response),
+}
+
+impl Job {
+    /// Not for a rule, which has no job.
+    pub fn prepare(view: &View, level: Level) -> Result<Self, Unready> {
+        match &view.hook.work {
+            Work::Command(command) => prepare_command(view, command),
+            Work::Request(request) => prepare_request(view, request, level),
+            Work::Invalid(mistake) => Err(format!("its config has a mistake: {mistake}").into()),
+            Work::Rule(_) => Err(Unready::Needless("a rule starts nothing")),
+        }
+    }
+
+    pub fn preview(&self) -> String {
+        match self {
+            Self::Command(process, _) => {
+                let words = process
+                    .args
+                    .iter()
+                    .map(|word| shlex::try_quote(word).unwrap_or(word.into()));
+                words.collect::<Vec<_>>().join(" ")
+            }
+            Self::Request(request) => request.preview(),
+        }
+    }
+
+    pub fn run(&self, deadline: Instant) -> Result<Output, String> {
+        if Instant::now() >= deadline {
+            return Err("the time for this event ran out before it could start".into());
+        }
+        match self {
+            Self::Command(process, _) => process.run(deadline).map(Output::Command),
+            Self::Request(request) => request
+                .send(deadline)
+                .map(Output::Response)
+                .map_err(|failure| failure.to_string()),
+        }
+    }
+
+    pub fn read(&self, view: &mut View, output: Output) -> Reply {
+        let event = view.scene.event;
+        let input = view
+            .scene
+            .host_field("tool_input")
+            .filter(|_| event.kind.is_gate());
+        let question = |as_host| Question {
+            event: event.kind,
+            input,
+            as_host,
+        };
+        match (output, &view.hook.work, self) {
+            (Output::Command(finished), Work::Command(command), Self::Command(_, secrets)) => {
+                reply::from_command(
+                    &finished,
+                    question(command.host_payload),
+                    secrets,
+                    view.hook.timeout,
+                )
+            }
+            (Output::Response(response), Work::Request(request), _) => match &request.approve_if {
+                Some(condition) => {
+                    view.response = reply::for_approval(&response);
+                    let holds = |_: &&Value| {
+                        Judge::new(&view.scene.actions, view).judge(condition).grade == Grade::Yes
+                    };
+                    Ok(view
+                        .response
+                        .as_ref()
+                        .filter(holds)
+                        .map_or_else(|| reply::refusal(&response), reply::approval))
+                }
+                None => reply::from_response(
+                    &response,
+                    question(request.host_payload),
+                    request.ignore_response,
+                ),
+            },
+            _ => unreachable!("a job's output is of its own kind"),
+        }
+    }
+}
+
+/// The values of a hook's templates.
+pub(super) fn lookup<'a>(view: &'a View, is_masked: bool) -> impl Fn(&Fact) -> Option<Value> + 'a {
+    move |fact| {
+        let mut value = view.lookup(fact, None)?.into_owned();
+        if is_masked {
+            mask::json(&mut value);
+        }
+        Some(value)
+    }
+}
+
+fn prepare_command(view: &View, command: &CommandHook) -> Result<Job, Unready> {
+    let (scene, lookup) = (view.scene, lookup(view, false));
+    let mut files = view.files();
+    let mut args: Vec<String> = Vec::new();
+    match &command.program {
+        Program::Line { shell, line } => args.extend(
+            command::shell_args(*shell)
+                .iter()
+                .copied()
+                .chain([line.as_str()])
+                .map(str::to_owned),
+        ),
+        Program::Args(items) => {
+            for item in items {
+                if item
+                    .only_template()
+                    .is_some_and(|template| template.is_just("files"))
+                {
+                    files.retain(|file| scene.event.kind.is_gate() || scene.exists(file));
+                    if files.is_empty() && !scene.event.kind.is_gate() {
+                        return Err(Unready::Needless("none of the matched files exists"));
+                    }
+                    args.extend(files.iter().cloned());
+                } else {
+                    args.push(item.rendered(&lookup));
+                }
+            }
+        }
+    }
+
+    let folder = scene.visit.engine.project.clone();
+    let mut env: Vec<(String, Option<String>)> = vec![
+        (
+            "TOOL_NAME".into(),
+            scene.event.tool_name().map(str::to_owned),
+        ),
+        (
+            "TOOL_ARGS".into(),
+            scene.host_field("tool_input").map(Value::to_string),
+        ),
+        ("FILE_PATH".into(), files.into_iter().next()),
+        // bash would load the file that this names.
+        ("BASH_ENV".into(), None),
+    ];
+    let project_variables = Host::ALL
+        .iter()
+        .filter_map(|host| host.project_variable())
+        .chain(["HOOKGATE_PROJECT_DIR"]);
+    env.extend(
+        project_variables.map(|name| (name.into(), Some(scene.visit.engine.project_text.clone()))),
+    );
+    let secrets = Secrets::from_environment();
+    for (name, value) in &command.env {
+        let mut value = value.clone();
+        value.render(&lookup);
+        env.push((name.clone(), Some(value.fill(&secrets, str::to_owned)?)));
+    }
+    let input = payload::text(
+        view,
+        Shape {
+            as_host: command.host_payload,
+            ..Shape::default()
+        },
+    )?;
+    Ok(Job::Command(
+        Process {
+            args,
+            folder,
+            env,
+            input,
+        },
+        secrets,
+    ))
+}
+
+fn prepare_request(view: &View, hook: &RequestHook, level: Level) -> Result<Job, Unready> {
+    // A gate judges the whole call. Whatever else leaves the machine carries no credentials.
+    let is_masked = view.hook.is_async
+        || view.hook.is_service()
+        || view.scene.visit.mode == super::Mode::Explain;
+    let lookup = lookup(view, is_masked);
+    let mut target = hook.target.clone();
+    if let Target::Http(http) = &mut target {
+        add_event(
+            http,
+            view,
+            Shape {
+                as_host: hook.host_payload,
+                is_request: true,
+                is_masked,
+                omit: &hook.omit,
+            },
+            &lookup,
+        )?;
+    }
+    for text in target.texts_mut() {
+        text.render(&lookup);
+    }
+    if matches!(&target, Target::Jira(jira) if jira.issue.to_string().trim().is_empty()) {
+        return Err(Unready::Needless("its `issue` is empty"));
+    }
+    Ok(Job::Request(Box::new(Request {
+        hook: view.hook.name.clone(),
+        event_id: view.scene.event.id().to_owned(),
+        target,
+        timeout: view.hook.timeout,
+        retries: hook.retries,
+        from_project: level == Level::Project,
+        network: view.scene.visit.engine.config.network(),
+    })))
+}
+
+fn add_event(http: &mut Http, view: &View, shape: Shape, lookup: Lookup) -> Result<(), String> {
+    match &mut http.body {
+        Some(Body::Text(whole)) if whole.only_template().is_none() => {}
+        Some(body) => keep_json_types(body, lookup),
+        None if http.method == Method::Get => {
+            let is_wanted = |name: &str| {
+                QUERY_FIELDS.contains(&name) && !http.query.iter().any(|(given, _)| given == name)
+            };
+            let fields = payload::fields(
+                view,
+                Shape {
+                    is_request: false,
+                    ..shape
+                },
+            )?
+            .into_iter()
+            .filter(|(name, _)| is_wanted(name));
+            let pairs: Vec<_> = fields
+                .map(|(name, value)| (name.into_owned(), Text(vec![Part::Data(plain(&value))])))
+                .collect();
+            http.query.splice(..0, pairs);
+        }
+        None => http.body = Some(Body::Json(payload::text(view, shape)?)),
+    }
+    Ok(())
+}
+
+/// A value that is one template and nothing else stays what it is: a list, a number or an object.
+fn keep_json_types(body: &mut Body, lookup: Lookup) {
+    match body {
+        Body::Text(text) => {
+            if let Some(value) = text
+                .only_template()
+                .map(|template| template.value(lookup))
+                .filter(|value| !value.is_string())
+            {
+                *body = Body::Json(value.to_string());
+            }
+        }
+        Body::List(items) => items
+            .iter_mut()
+            .for_each(|item| keep_json_types(item, lookup)),
+        Body::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(_, field)| keep_json_types(field, lookup)),
+        Body::Json(_) => {}
+    }
+}

@@ -1,0 +1,268 @@
+//! The engine: from an event, through the hooks that it picks, to one verdict.
+
+pub(crate) mod background;
+mod builder;
+mod commits;
+mod disk;
+mod guard;
+mod job;
+mod limits;
+mod makeup;
+mod payload;
+mod round;
+mod scene;
+mod view;
+
+use crate::condition::{Needs, Places};
+use crate::config::{Config, Problem};
+use crate::event::{Event, EventKind};
+use crate::fact::Fact;
+use crate::hook::{Hook, Work};
+use crate::host;
+use crate::outbox::Queue;
+use crate::platform::Folders;
+use crate::session::{self, Memory, SessionStore};
+use crate::trace::{Log, Record, Trace};
+use crate::verdict::{Verdict, append};
+pub use builder::Builder;
+use round::Round;
+pub(crate) use scene::Scene;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+pub(crate) use view::View;
+
+/// A loaded config, ready for events. It can be shared between threads.
+///
+/// Its methods wait for the hooks that they start, so an async program calls them where blocking
+/// is allowed, such as in `spawn_blocking`.
+pub struct Engine {
+    settings: Builder,
+    config: Config,
+    queue: Arc<dyn Queue>,
+    sessions: Arc<dyn SessionStore>,
+    project: PathBuf,
+    project_text: String,
+    home_text: String,
+    places: OnceLock<Places>,
+    own_files: OnceLock<Vec<String>>,
+}
+
+/// What the hooks said about an event, and how that came about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The merged answer of all hooks.
+    pub verdict: Verdict,
+    /// What each hook did.
+    pub trace: Trace,
+    /// An async request could not be stored.
+    pub(crate) is_unqueued: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Live,
+    /// Nothing is started and nothing is stored.
+    Explain,
+    /// Only asks whether the PreToolUse hooks grant the call of a PermissionRequest.
+    Grant,
+    /// Trusts the event's own fields, as a gateway does, and stores nothing.
+    Example,
+}
+
+/// The handling of one event.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    engine: &'a Engine,
+    memory: &'a Memory<'a>,
+    /// Whose token the event came with, in a gateway.
+    client: &'a str,
+    mode: Mode,
+    start: Instant,
+}
+
+impl Engine {
+    /// Runs the hooks that `event` picks. For an agent that acts on the whole [`Verdict`] itself.
+    pub fn decide(&self, event: &Event) -> Outcome {
+        self.decide_for("", event)
+    }
+
+    /// Runs the hooks, and gives the JSON that the event's host obeys. What that host cannot do at
+    /// this event is made up for.
+    pub fn answer(&self, event: &Event) -> (Value, Outcome) {
+        self.answer_for("", event)
+    }
+
+    /// What would happen, with every hook listed. Nothing is run, sent or stored.
+    pub fn explain(&self, event: &Event) -> Outcome {
+        self.visit("", event, Mode::Explain, |visit| visit.decide(event))
+    }
+
+    /// Every mistake in the config files that are in force.
+    pub fn problems(&self) -> Vec<Problem> {
+        self.config
+            .in_force()
+            .flat_map(|layer| layer.document(&self.settings.folders.home).problems)
+            .collect()
+    }
+
+    /// The project's root.
+    pub fn project(&self) -> &Path {
+        &self.project
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// For checking the examples of a file that is not in force yet.
+    pub(crate) fn add_wrappers(&mut self, wrappers: impl Iterator<Item = String>) {
+        self.config.wrappers.extend(wrappers);
+    }
+
+    pub(crate) fn folders(&self) -> &Folders {
+        &self.settings.folders
+    }
+
+    pub(crate) fn decide_for(&self, client: &str, event: &Event) -> Outcome {
+        self.visit(client, event, Mode::Live, |visit| visit.decide(event))
+    }
+
+    pub(crate) fn answer_for(&self, client: &str, event: &Event) -> (Value, Outcome) {
+        self.queue.resume();
+        self.visit(client, event, Mode::Live, |visit| {
+            let outcome = visit.decide(event);
+            let fitted = makeup::fit_to_host(visit, event, outcome.verdict.clone());
+            (host::render(event.host, &event.support, &fitted), outcome)
+        })
+    }
+
+    /// Hands `look` the scene of an event whose paths and facts are taken at their word.
+    pub(crate) fn imagine<T>(&self, event: &Event, look: impl FnOnce(&Scene) -> T) -> T {
+        self.visit("", event, Mode::Example, |visit| {
+            look(&Scene::new(visit, event))
+        })
+    }
+
+    /// Hands `look` the scene of an event on this machine.
+    pub(crate) fn inspect<T>(&self, event: &Event, look: impl FnOnce(&Scene) -> T) -> T {
+        self.visit("", event, Mode::Explain, |visit| {
+            look(&Scene::new(visit, event))
+        })
+    }
+
+    /// Whether [`Self::decide_for`] may wait for anything: a process, a request or stored state.
+    pub(crate) fn may_wait(&self, event: &Event) -> bool {
+        let is_pure = |hook: &Hook| {
+            let needs_model = hook
+                .condition
+                .iter()
+                .flat_map(|condition| condition.facts())
+                .any(|fact| *fact == Fact::Model);
+            matches!(hook.work, Work::Rule(_))
+                && !hook.is_limited()
+                && hook.edited_globs().next().is_none()
+                && !needs_model
+        };
+        event.kind != EventKind::PreToolUse
+            || self.imagine(event, |scene| {
+                let shown = Needs::shown_by(&scene.actions);
+                self.config.in_force().any(|layer| {
+                    layer
+                        .compiled
+                        .candidates(event.kind, shown)
+                        .any(|place| !is_pure(layer.compiled.hook(place)))
+                })
+            })
+    }
+
+    fn visit<T>(
+        &self,
+        client: &str,
+        event: &Event,
+        mode: Mode,
+        work: impl FnOnce(Visit) -> T,
+    ) -> T {
+        let key = || session::key(client, event);
+        let memory = Memory::new(&*self.sessions, &key, mode != Mode::Live);
+        work(Visit {
+            engine: self,
+            memory: &memory,
+            client,
+            mode,
+            start: Instant::now(),
+        })
+    }
+}
+
+impl Visit<'_> {
+    fn decide(self, event: &Event) -> Outcome {
+        if event.is_echo || makeup::is_stop_echo(self, event) {
+            return Outcome::default();
+        }
+        self.note_model(event);
+        let mut outcome = Round::run(self, event);
+        for commit in commits::follow(self, event, &outcome.verdict) {
+            let more = Round::run(self, &event.with_commit(commit));
+            outcome.verdict.merge(more.verdict);
+            outcome.trace.hooks.extend(more.trace.hooks);
+            outcome.trace.elapsed = more.trace.elapsed;
+        }
+        if matches!(
+            event.kind,
+            EventKind::SessionStart | EventKind::UserPromptSubmit
+        ) {
+            append(&mut outcome.verdict.notice, &guard::news_of_config(self));
+        }
+        append(
+            &mut outcome.verdict.notice,
+            self.memory.fault().unwrap_or_default(),
+        );
+        outcome
+    }
+
+    fn note_model(self, event: &Event) {
+        let model = match event.kind {
+            EventKind::SessionStart => event.text("model"),
+            EventKind::PostModelSwitch => event
+                .fields()
+                .ok()
+                .and_then(|fields| fields.get("to_model")?.as_str()),
+            _ => None,
+        };
+        if let Some(model) = model {
+            self.memory
+                .update(|session| session.model = crate::clip::head(model, 200).into_owned());
+        }
+    }
+
+    /// Whether the event is only a claim about another machine.
+    fn is_remote(self) -> bool {
+        self.engine.settings.is_remote || self.mode == Mode::Example
+    }
+
+    fn is_verbose(self) -> bool {
+        self.engine.settings.is_verbose || self.mode == Mode::Explain
+    }
+
+    /// When a hook that starts now must have ended.
+    fn deadline(self, hook: &Hook) -> Instant {
+        let own = Instant::now() + hook.timeout;
+        self.engine
+            .settings
+            .deadline
+            .and_then(|time| self.start.checked_add(time))
+            .map_or(own, |overall| overall.min(own))
+    }
+
+    fn log(self, event: &Event, outcome: &Outcome) {
+        if self.engine.settings.keeps_log && self.mode == Mode::Live {
+            Log::new(self.engine.folders()).append(
+                Record::new(event, &outcome.verdict, &outcome.trace),
+                self.engine.config.in_force(),
+            );
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! An event with what can be found out around it. Everything is looked up at most once, when it is asked for.
+
+use super::{Visit, disk};
+use crate::condition::Places;
+use crate::event::action::Actions;
+use crate::event::{Event, path};
+use crate::git::Repository;
+use crate::host::{self, Usage};
+use serde_json::Value;
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub(crate) struct Scene<'a> {
+    pub(super) visit: Visit<'a>,
+    pub event: &'a Event,
+    pub actions: Actions<'a>,
+    pub(super) project: &'a str,
+    home: Cow<'a, str>,
+    claimed_places: OnceCell<Places>,
+    /// Without and with the size of the window, which may lie further back in the transcript.
+    usage: [OnceCell<Usage>; 2],
+    git: RefCell<BTreeMap<(Git, String), Option<String>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Git {
+    Branch,
+    Remote,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(visit: Visit<'a>, event: &'a Event) -> Self {
+        let engine = visit.engine;
+        let (project, home) = if engine.settings.is_remote {
+            let project = event
+                .text("project_dir")
+                .or(event.text("cwd"))
+                .unwrap_or("/");
+            (project, claimed_home(project, event.text("user")).into())
+        } else {
+            (
+                event
+                    .text("project_dir")
+                    .filter(|_| visit.is_remote())
+                    .unwrap_or(&engine.project_text),
+                Cow::from(&engine.home_text),
+            )
+        };
+        let actions = Actions::of(event, project, &home, &engine.config.wrappers);
+        Self {
+            visit,
+            event,
+            actions,
+            project,
+            home,
+            claimed_places: OnceCell::new(),
+            usage: Default::default(),
+            git: RefCell::default(),
+        }
+    }
+
+    pub(super) fn places(&self) -> &Places {
+        let places = |real: &dyn Fn(&str) -> String| {
+            let [project, home] = [self.project, &self.home]
+                .map(path::folder)
+                .map(|named| [real(&named), named])
+                .map(|[real, named]| [named, real]);
+            Places { project, home }
+        };
+        if self.visit.is_remote() {
+            self.claimed_places.get_or_init(|| places(&str::to_owned))
+        } else {
+            self.visit
+                .engine
+                .places
+                .get_or_init(|| places(&|named| disk::resolve("", named)))
+        }
+    }
+
+    pub(super) fn on_disk(&self, given: &str, is_glob: bool) -> Vec<String> {
+        // `/dev/stdout` and its kin would lead to our own streams.
+        if self.visit.is_remote() || given.starts_with("/dev/") {
+            return Vec::new();
+        }
+        let [named, real] = &self.places().project;
+        let (base, rest) = path::below(named, given).map_or(("", given), |rest| (real, rest));
+        if is_glob {
+            disk::expand(base, rest)
+        } else {
+            vec![disk::resolve(base, rest)]
+        }
+    }
+
+    /// Client paths are never opened, so they all count as being there.
+    pub(super) fn exists(&self, file: &str) -> bool {
+        self.visit.is_remote() || Path::new(file).exists()
+    }
+
+    pub(super) fn usage(&self, needs_window: bool) -> Usage {
+        *self.usage[usize::from(needs_window)].get_or_init(|| match self.visit.is_remote() {
+            true => host::usage_in_event(self.event),
+            false => host::usage_in_transcript(
+                self.event,
+                &self.visit.engine.folders().home,
+                needs_window,
+            ),
+        })
+    }
+
+    /// A fact of the repository around `folder`, or else around the call.
+    pub(super) fn git(&self, fact: Git, folder: Option<&str>) -> Option<String> {
+        if self.visit.is_remote() {
+            let name = if fact == Git::Branch {
+                "branch"
+            } else {
+                "remote"
+            };
+            return self.event.head.get("git")?[name]
+                .as_str()
+                .map(str::to_owned);
+        }
+        let folder = path::clean(folder.unwrap_or(&self.actions.base));
+        let mut known = self.git.borrow_mut();
+        let value = known
+            .entry((fact, folder))
+            .or_insert_with_key(|(_, folder)| {
+                let repository = Repository::around(Path::new(folder))?;
+                if fact == Git::Branch {
+                    repository.branch()
+                } else {
+                    repository.remote()
+                }
+            });
+        value.clone()
+    }
+
+    /// Claude Code and Qwen Code name the model only when a session starts.
+    pub(super) fn model(&self) -> Option<String> {
+        let remembered = || {
+            self.visit
+                .memory
+                .peek(|session| Some(session.model.clone()).filter(|model| !model.is_empty()))
+        };
+        self.event
+            .text("model")
+            .map(str::to_owned)
+            .or_else(remembered)
+    }
+
+    /// One of the host's fields, under our name.
+    pub(super) fn host_field(&self, name: &str) -> Option<&'a Value> {
+        self.event.fields().ok()?.get(name)
+    }
+}
+
+/// A client's home folder, by where its project lies or else by its user's name.
+fn claimed_home(project: &str, user: Option<&str>) -> String {
+    let project = path::folder(project);
+    let parts: Vec<&str> = project.splitn(4, '/').collect();
+    match (&parts[..], user) {
+        ([root, homes @ ("home" | "Users"), name, ..], _) => format!("{root}/{homes}/{name}"),
+        (["", "root", ..], _) | (_, Some("root")) => "/root".into(),
+        (_, user) => format!("/home/{}", user.unwrap_or("user")),
+    }
+}

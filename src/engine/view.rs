@@ -1,0 +1,355 @@
+//! A scene as one hook sees it: the facts of its condition, and the fields of its event and templates.
+
+use super::Scene;
+use super::scene::Git;
+use crate::condition::{Facts, Judge, Known, Places};
+use crate::event::action::{Action, Touched};
+use crate::event::tool;
+use crate::fact::Fact;
+use crate::grade::Grade;
+use crate::hook::Hook;
+use crate::shell::PathForm;
+use crate::trace::{self, HookOutcome, HookTrace};
+use crate::verdict::Decision;
+use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::time::SystemTime;
+
+pub(crate) struct View<'a> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) hook: &'a Hook,
+    pub grade: Grade,
+    /// The part of the condition and of the call that decided the grade.
+    decider: (Range<usize>, Action),
+    matched: Vec<Action>,
+    /// Facts that were looked up, for the trace.
+    noted: RefCell<Vec<String>>,
+    /// The files behind `Edited`, and the number of the session's last edit.
+    edited: OnceCell<(Vec<Touched>, u64)>,
+    pub(super) aftermath: Option<&'a Aftermath<'a>>,
+    pub(super) response: Option<Value>,
+}
+
+/// What async hooks are told about the answer.
+pub(super) struct Aftermath<'a> {
+    pub decision: Option<Decision>,
+    pub reason: &'a str,
+    pub original_input: Option<&'a Value>,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn unjudged(scene: &'a Scene<'a>, hook: &'a Hook) -> Self {
+        Self {
+            scene,
+            hook,
+            grade: Grade::No,
+            decider: Default::default(),
+            matched: Vec::new(),
+            noted: RefCell::default(),
+            edited: OnceCell::new(),
+            aftermath: None,
+            response: None,
+        }
+    }
+
+    /// Judges the hook's matcher and condition.
+    pub fn of(scene: &'a Scene<'a>, hook: &'a Hook) -> Self {
+        Self::unjudged(scene, hook).judged()
+    }
+
+    /// The same, as if the agent had written these files and no others.
+    pub fn with_edits(scene: &'a Scene<'a>, hook: &'a Hook, files: Vec<Touched>) -> Self {
+        Self {
+            edited: (files, 0).into(),
+            ..Self::unjudged(scene, hook)
+        }
+        .judged()
+    }
+
+    fn judged(self) -> Self {
+        let (scene, hook, mut view) = (self.scene, self.hook, self);
+        match &hook.condition {
+            _ if !view.passes_matcher() => {}
+            Some(condition) => {
+                let judgement = Judge::new(&scene.actions, &view).judge(condition);
+                (view.grade, view.decider, view.matched) = (
+                    judgement.grade,
+                    (judgement.part, judgement.action),
+                    judgement.matched,
+                );
+            }
+            None => (view.grade, view.matched) = (Grade::Yes, scene.actions.list.clone()),
+        }
+        view
+    }
+
+    pub fn passes_matcher(&self) -> bool {
+        self.hook
+            .matcher
+            .as_ref()
+            .is_none_or(|matcher| matcher.matches(self.scene.event))
+    }
+
+    pub fn fires(&self) -> bool {
+        let takes_unsure = || {
+            self.hook.is_gate(self.scene.event.kind) || self.hook.is_async && self.hook.is_http()
+        };
+        self.grade > Grade::Unsure || self.grade == Grade::Unsure && takes_unsure()
+    }
+
+    /// Whether the hook's `allow` may take effect.
+    pub fn grants(&self) -> bool {
+        self.grade == Grade::Yes
+            && Judge::new(&self.scene.actions, self).grants(self.hook.condition.as_ref())
+    }
+
+    pub(super) fn lacks_a_fact(&self) -> bool {
+        self.noted
+            .borrow()
+            .iter()
+            .any(|note| note.ends_with(ABSENT))
+    }
+
+    /// The number of the last edit that the condition saw, if it looked.
+    pub(super) fn edits_seen(&self) -> Option<u64> {
+        self.edited.get().map(|(_, number)| *number)
+    }
+
+    /// The program or file that decided the grade.
+    pub(super) fn deciding_action(&self) -> String {
+        let (actions, action) = (&self.scene.actions, self.decider.1);
+        let program = actions
+            .program(action)
+            .map(|program| program.text().to_string());
+        trace::excerpt(
+            &program
+                .or_else(|| Some(actions.file(action)?.path.clone()))
+                .unwrap_or_default(),
+            200,
+        )
+    }
+
+    pub fn trace(&self, outcome: HookOutcome, detail: &str) -> HookTrace {
+        let part = self
+            .hook
+            .condition
+            .as_ref()
+            .map(|condition| trace::excerpt(&condition.source[self.decider.0.clone()], 200));
+        HookTrace {
+            observed: self.hook.observe,
+            action: if part.is_some() && self.grade > Grade::No {
+                self.deciding_action()
+            } else {
+                String::new()
+            },
+            part: part.unwrap_or_default(),
+            facts: self.noted.borrow().clone(),
+            detail: trace::excerpt(detail, 1000),
+            ..HookTrace::new(&self.hook.name, outcome, self.grade)
+        }
+    }
+
+    fn commands(&self) -> Vec<String> {
+        let programs = self
+            .matched
+            .iter()
+            .filter_map(|action| self.scene.actions.program(*action));
+        distinct(
+            programs
+                .map(|program| program.text().to_string())
+                .filter(|text| !text.is_empty()),
+        )
+    }
+
+    pub(super) fn paths_of(&self, file: &Touched) -> Vec<String> {
+        match file.form {
+            PathForm::Exact => vec![file.path.clone()],
+            // Each match comes as named, then as it really is.
+            PathForm::Glob => self
+                .scene
+                .on_disk(&file.as_given, true)
+                .into_iter()
+                .step_by(2)
+                .collect(),
+            PathForm::Tail => Vec::new(),
+        }
+    }
+
+    /// The absolute paths that matched: the call's, or else those behind `Edited`.
+    pub(super) fn files(&self) -> Vec<String> {
+        let files = self
+            .matched
+            .iter()
+            .filter_map(|action| self.scene.actions.file(*action));
+        let paths = files.flat_map(|file| self.paths_of(file));
+        let edited = self
+            .edited
+            .get()
+            .into_iter()
+            .flat_map(|(files, _)| files)
+            .map(|file| file.path.clone());
+        Some(distinct(paths))
+            .filter(|paths| !paths.is_empty())
+            .unwrap_or_else(|| distinct(edited))
+    }
+
+    /// A field of the event that hooks get.
+    pub(super) fn field(&self, name: &str) -> Option<Cow<'_, Value>> {
+        let (scene, event) = (self.scene, self.scene.event);
+        let is_local = !scene.visit.is_remote();
+        let ours: Value = match name {
+            "event_id" => event.id().into(),
+            "hook_event_name" => event.kind.name().into(),
+            "host" => event.host.name().into(),
+            "session_id" => event.session_id().into(),
+            "cwd" => event.text("cwd").unwrap_or(scene.project).into(),
+            "project_dir" => scene.project.into(),
+            "timestamp" => event
+                .text("timestamp")
+                .map_or_else(
+                    || humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+                    str::to_owned,
+                )
+                .into(),
+            "tool_name" => event.tool_name()?.into(),
+            "host_tool_name" => event.call()?.host_name.as_str().into(),
+            "commands" if event.call().is_some() => self.commands().into(),
+            "files" if event.call().is_some() || self.edited.get().is_some() => self.files().into(),
+            "client" if !is_local => scene.visit.client.into(),
+            "user" if is_local => crate::platform::user_name()?.into(),
+            "hostname" if is_local => gethostname::gethostname().to_string_lossy().into(),
+            "git" => {
+                json!({"branch": scene.git(Git::Branch, None), "remote": scene.git(Git::Remote, None)})
+            }
+            "context_tokens" => scene.usage(false).tokens.into(),
+            "decision" => self
+                .aftermath?
+                .decision
+                .map_or("none", Decision::name)
+                .into(),
+            "decision_reason" => Some(self.aftermath?.reason)
+                .filter(|reason| !reason.is_empty())?
+                .into(),
+            "original_tool_input" => return self.aftermath?.original_input.map(Cow::Borrowed),
+            "response" if self.response.is_some() => {
+                return self.response.as_ref().map(Cow::Borrowed);
+            }
+            _ => return scene.host_field(name).map(Cow::Borrowed),
+        };
+        Some(Cow::Owned(ours))
+    }
+
+    fn path(&self, path: &[String]) -> Option<Cow<'_, Value>> {
+        let (name, steps) = path.split_first()?;
+        let is_input = name == "tool_input";
+        Some(match self.field(name)? {
+            Cow::Borrowed(value) => Cow::Borrowed(descend(value, steps, is_input)?),
+            Cow::Owned(value) => Cow::Owned(descend(&value, steps, is_input)?.clone()),
+        })
+    }
+
+    pub(super) fn lookup(&self, fact: &Fact, folder: Option<&str>) -> Option<Cow<'_, Value>> {
+        let (scene, event) = (self.scene, self.scene.event);
+        Some(Cow::Owned(match fact {
+            Fact::Field(path) => return self.path(path).filter(|value| !value.is_null()),
+            Fact::ContextTokens => scene.usage(false).tokens?.into(),
+            Fact::ContextPercent => {
+                let usage = scene.usage(true);
+                ((1000.0 * usage.tokens? as f64
+                    / usage.window.filter(|window| *window > 0)? as f64)
+                    .round()
+                    / 10.0)
+                    .into()
+            }
+            Fact::GitBranch => scene.git(Git::Branch, folder)?.into(),
+            Fact::GitRemote => scene.git(Git::Remote, folder)?.into(),
+            Fact::Host => event.host.name().into(),
+            Fact::Model => scene.model()?.into(),
+            Fact::PermissionMode => event.text("permission_mode")?.into(),
+            Fact::Env(name) => std::env::var_os(name)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+        }))
+    }
+}
+
+const ABSENT: &str = ", so a comparison with it is no";
+
+impl Facts for View<'_> {
+    fn value(&self, fact: &Fact, folder: Option<&str>) -> Known<'_> {
+        // An untrusted file may not probe the environment, and a payload that cannot be parsed hides its fields.
+        let is_hidden = match fact {
+            Fact::Env(_) => self.scene.visit.engine.config.distrusts(self.hook),
+            Fact::Field(_) => self.scene.event.fields().is_err(),
+            _ => false,
+        };
+        if is_hidden {
+            return Err(Grade::Unsure);
+        }
+        let value = self.lookup(fact, folder);
+        let note = match (&value, fact) {
+            (None, Fact::ContextTokens) => {
+                format!("{fact} is absent from the event and the transcript{ABSENT}")
+            }
+            (None, Fact::ContextPercent) => format!(
+                "{fact} is absent, as the tokens or the window's size are not known{ABSENT}"
+            ),
+            (None, Fact::GitBranch | Fact::GitRemote) => {
+                format!("{fact} is absent, as no repository there has one{ABSENT}")
+            }
+            (None, _) => format!("{fact} is absent from the event{ABSENT}"),
+            (Some(_), _) if !self.scene.visit.is_verbose() => return value.ok_or(Grade::No),
+            (Some(value), Fact::Env(_)) => {
+                format!("{fact} is {}", if **value == "" { "empty" } else { "set" })
+            }
+            (Some(value), _) => format!("{fact} is {}", trace::excerpt(&value.to_string(), 80)),
+        };
+        let mut noted = self.noted.borrow_mut();
+        if noted.len() < 20 && !noted.contains(&note) {
+            noted.push(note);
+        }
+        value.ok_or(Grade::No)
+    }
+
+    fn places(&self) -> &Places {
+        self.scene.places()
+    }
+
+    fn on_disk(&self, path: &str, is_glob: bool) -> Vec<String> {
+        self.scene.on_disk(path, is_glob)
+    }
+
+    fn edited(&self) -> &[Touched] {
+        let read = || {
+            self.scene.visit.memory.peek(|session| {
+                let paths = session.edited.get(&self.hook.id).into_iter().flatten();
+                (
+                    paths.map(|(_, path)| Touched::written(path)).collect(),
+                    session.edits,
+                )
+            })
+        };
+        &self.edited.get_or_init(read).0
+    }
+}
+
+/// A tool's arguments answer to every host's name for them.
+fn descend<'v>(value: &'v Value, steps: &[String], is_input: bool) -> Option<&'v Value> {
+    steps
+        .iter()
+        .enumerate()
+        .try_fold(value, |value, (depth, step)| match value {
+            Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+            _ if is_input && depth == 0 => tool::argument(value, step),
+            _ => value.get(step),
+        })
+}
+
+fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}

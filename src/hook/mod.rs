@@ -1,0 +1,135 @@
+//! Hooks as the config describes them, and how each kind of work is done and its reply read.
+
+pub(crate) mod command;
+mod matcher;
+pub(crate) mod reply;
+
+use crate::condition::{Condition, Globs};
+use crate::event::{EventKind, EventSet};
+use crate::request::Target;
+use crate::text::Text;
+use crate::verdict::Decision;
+pub(crate) use matcher::Matcher;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Hook {
+    /// No other hook of its file has it.
+    pub name: String,
+    /// Names it in a session's state. It survives every edit but a change of name or layer.
+    pub id: u64,
+    pub events: EventSet,
+    pub condition: Option<Condition>,
+    pub matcher: Option<Matcher>,
+    pub timeout: Duration,
+    pub on_error: Option<OnError>,
+    pub is_async: bool,
+    pub sequential: bool,
+    pub observe: bool,
+    pub once: Option<Once>,
+    pub cooldown: Option<Duration>,
+    pub work: Work,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Work {
+    Rule(Rule),
+    Command(CommandHook),
+    Request(Box<RequestHook>),
+    /// It has this mistake, and fails wherever it would have run.
+    Invalid(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Rule {
+    pub decision: Option<Decision>,
+    pub message: Text,
+    pub context: Text,
+    pub notice: Text,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct CommandHook {
+    pub program: Program,
+    pub env: Vec<(String, Text)>,
+    pub host_payload: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Program {
+    Line { shell: Option<Shell>, line: String },
+    Args(Vec<Text>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct RequestHook {
+    pub target: Target,
+    pub retries: u32,
+    /// Paths into the event.
+    pub omit: Vec<Vec<String>>,
+    pub approve_if: Option<Condition>,
+    pub ignore_response: bool,
+    pub host_payload: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OnError {
+    Block,
+    Continue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Once {
+    Session,
+    Crossing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Shell {
+    Sh,
+    Bash,
+    Powershell,
+}
+
+impl Hook {
+    pub fn is_gate(&self, event: EventKind) -> bool {
+        event.is_gate() && !self.is_async
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.once.is_some() || self.cooldown.is_some()
+    }
+
+    pub fn is_http(&self) -> bool {
+        matches!(&self.work, Work::Request(request) if matches!(request.target, Target::Http(_)))
+    }
+
+    pub fn is_service(&self) -> bool {
+        matches!(self.work, Work::Request(_)) && !self.is_http()
+    }
+
+    pub fn blocks_on_error(&self, event: EventKind) -> bool {
+        let by_default = matches!(event, EventKind::PreToolUse | EventKind::UserPromptSubmit);
+        !self.is_async
+            && self
+                .on_error
+                .map_or(by_default, |chosen| chosen == OnError::Block)
+    }
+
+    /// Its settings that may name a secret.
+    pub fn texts(&self) -> Vec<&Text> {
+        match &self.work {
+            Work::Command(command) => command.env.iter().map(|(_, text)| text).collect(),
+            Work::Request(request) => request.target.texts(),
+            Work::Rule(_) | Work::Invalid(_) => Vec::new(),
+        }
+    }
+
+    pub fn edited_globs(&self) -> impl Iterator<Item = &Globs> {
+        self.condition.iter().flat_map(Condition::edited_globs)
+    }
+}

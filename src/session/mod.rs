@@ -1,0 +1,196 @@
+//! What is remembered from one event of a session to the next.
+
+mod disk;
+
+use crate::event::Event;
+use crate::verdict::Verdict;
+pub(crate) use disk::{DiskSessions, sweep};
+use serde::{Deserialize, Serialize};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
+
+/// Keeps each session's bytes. A key is 32 hexadecimal digits.
+pub(crate) trait SessionStore: Send + Sync {
+    /// Empty if nothing is stored.
+    fn load(&self, key: &str) -> Result<Vec<u8>, String>;
+
+    /// Replaces the bytes as one step, unless `change` gives `None`. After a lost race it may be called again.
+    fn update(
+        &self,
+        key: &str,
+        change: &mut dyn FnMut(&[u8]) -> Option<Vec<u8>>,
+    ) -> Result<(), String>;
+}
+
+/// Hooks are named by their ids and subagents by theirs; the main conversation's is empty.
+/// A field that is missing reads as empty, so the format can grow.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Session {
+    /// Text that waits for an event at which the host takes it: for each agent's model, and for the user.
+    pub context: BTreeMap<String, String>,
+    pub notice: String,
+    /// Hashes of the notices that are given once.
+    pub told: BTreeSet<u64>,
+    /// The model that the session last named.
+    pub model: String,
+    /// When each hook with `once` or `cooldown` last fired.
+    pub fired: BTreeMap<u64, SystemTime>,
+    /// The `once: crossing` hooks whose condition holds, for each agent.
+    pub holding: BTreeSet<(u64, String)>,
+    /// The files written since each hook with `Edited` last passed, each with the number of its edit.
+    pub edited: BTreeMap<u64, Vec<(u64, String)>>,
+    pub edits: u64,
+    pub refused_stops: BTreeMap<String, RefusedStops>,
+    /// Replies about a call that the host raises two events for.
+    pub replies: Vec<RememberedReply>,
+    /// Hashes of the rewritten calls that the model was asked to make.
+    pub suggested: Vec<u64>,
+    /// The newest line of each repository's reflog before a call that may commit.
+    pub reflog_marks: Vec<ReflogMark>,
+    /// The commits that were announced.
+    pub commits: Vec<String>,
+}
+
+impl Session {
+    /// Keeps texts for a later event. A host that never takes them must not make the state grow without end.
+    pub fn keep(&mut self, agent: &str, context: &str, notice: &str) {
+        const MAX_KEPT_BYTES: usize = 50_000;
+        let add = |kept: &mut String, more: &str| {
+            let more = crate::mask::text(more);
+            if !kept.contains(&*more) {
+                crate::verdict::append(kept, &more);
+                *kept = crate::clip::tail(kept, MAX_KEPT_BYTES).into_owned();
+            }
+        };
+        if !context.is_empty() {
+            add(self.context.entry(agent.to_owned()).or_default(), context);
+        }
+        add(&mut self.notice, notice);
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RefusedStops {
+    pub in_a_row: u32,
+    /// How the last reason began, to know it when the host hands it back as a prompt.
+    pub opening: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RememberedReply {
+    pub hook: u64,
+    pub call: u64,
+    pub time: SystemTime,
+    pub reply: Result<Verdict, String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ReflogMark {
+    pub call: u64,
+    pub repository: String,
+    pub line: u64,
+}
+
+/// Adds to a list that keeps only its newest items.
+pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T) {
+    const MAX_ITEMS: usize = 500;
+    list.drain(..list.len().saturating_sub(MAX_ITEMS - 1));
+    list.push(item);
+}
+
+/// One event's access to its session. Nothing is read until it is needed.
+pub(crate) struct Memory<'a> {
+    store: &'a dyn SessionStore,
+    key: &'a dyn Fn() -> String,
+    /// Changes stay in `session`, as `explain` needs.
+    is_read_only: bool,
+    session: RefCell<Option<Session>>,
+    fault: OnceCell<String>,
+}
+
+/// Names the session of `event`, apart from every other client's.
+pub(crate) fn key(client: &str, event: &Event) -> String {
+    let session = Some(event.session_id())
+        .filter(|id| !id.is_empty())
+        .or(event.text("cwd"));
+    let identity = serde_json::json!([client, event.host, session]).to_string();
+    // A client chooses its session's id, so the hash must be one that it cannot steer.
+    let digest = ring::digest::digest(&ring::digest::SHA256, identity.as_bytes());
+    format!(
+        "{:032x}",
+        u128::from_be_bytes(
+            *digest
+                .as_ref()
+                .first_chunk()
+                .expect("a digest has 32 bytes")
+        )
+    )
+}
+
+/// Damaged state is a fresh session: at worst a reminder comes twice.
+fn decode(bytes: &[u8]) -> Session {
+    serde_json::from_slice(bytes).unwrap_or_default()
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(
+        store: &'a dyn SessionStore,
+        key: &'a dyn Fn() -> String,
+        is_read_only: bool,
+    ) -> Self {
+        Self {
+            store,
+            key,
+            is_read_only,
+            session: RefCell::default(),
+            fault: OnceCell::new(),
+        }
+    }
+
+    pub fn key(&self) -> String {
+        (self.key)()
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
+        work(
+            self.session
+                .borrow_mut()
+                .get_or_insert_with(|| decode(&self.store.load(&self.key()).unwrap_or_default())),
+        )
+    }
+
+    /// Looks at the state as it was when this event first needed it.
+    pub fn peek<T>(&self, look: impl FnOnce(&Session) -> T) -> T {
+        self.with(|session| look(session))
+    }
+
+    /// Changes the state as one step, whatever other processes do. If it cannot be stored, the change lasts for this event.
+    pub fn update<T>(&self, change: impl Fn(&mut Session) -> T) -> T {
+        if self.is_read_only {
+            return self.with(change);
+        }
+        let mut result = None;
+        let stored = self.store.update(&self.key(), &mut |bytes| {
+            let before = decode(bytes);
+            let mut after = before.clone();
+            result = Some(change(&mut after));
+            let bytes = (after != before)
+                .then(|| serde_json::to_vec(&after).ok())
+                .flatten();
+            self.session.replace(Some(after));
+            bytes
+        });
+        if let Err(cause) = stored {
+            self.fault
+                .get_or_init(|| format!("hookgate cannot save the session's state: {cause}"));
+        }
+        result.unwrap_or_else(|| self.with(change))
+    }
+
+    /// Why a change was not stored.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.get().map(String::as_str)
+    }
+}

@@ -1,0 +1,133 @@
+//! What each hook did about an event, and the bounded log that keeps it.
+
+mod read;
+mod record;
+mod store;
+
+use crate::grade::Grade;
+use crate::verdict::Decision;
+pub(crate) use read::{Reader, Stats};
+pub(crate) use record::Record;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+pub(crate) use store::Log;
+
+/// How a verdict came about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Trace {
+    /// In file order. A hook whose condition plainly did not match is listed only by an engine
+    /// that is [`verbose`](crate::Builder::verbose).
+    pub hooks: Vec<HookTrace>,
+    /// The time for the whole event.
+    pub elapsed: Duration,
+}
+
+/// What one hook did. Secrets and credentials are masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HookTrace {
+    /// The hook's name.
+    pub name: String,
+    /// What came of it.
+    pub outcome: HookOutcome,
+    /// How well its condition matched.
+    pub grade: Grade,
+    /// It has `observe`, so its outcome was not applied.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
+    /// The part of the condition that decided the grade.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub part: String,
+    /// The part of the call that decided it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub action: String,
+    /// Facts that were looked up, such as `GitBranch is "main"`. Unless verbose, only absent ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<String>,
+    /// Its reason, its error, or why it did not run.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    /// How long it ran, in microseconds.
+    #[serde(default)]
+    pub micros: u64,
+}
+
+/// What came of a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum HookOutcome {
+    /// Its condition or matcher did not match.
+    Skipped,
+    /// It matched and was not started.
+    Held,
+    /// It ran and did not object.
+    Passed,
+    /// It granted the call.
+    #[value(alias = "allow")]
+    Allowed,
+    /// It asked for the user's approval.
+    #[value(alias = "ask")]
+    Asked,
+    /// It refused.
+    #[value(alias = "deny")]
+    Denied,
+    /// It was handed over to run in the background.
+    Queued,
+    /// It failed, and `onError` decided.
+    Failed,
+    /// It would be started. Only `explain` says this.
+    #[value(skip)]
+    Runs,
+}
+
+impl HookOutcome {
+    /// The word in the log.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Skipped => "skipped",
+            Self::Held => "held",
+            Self::Passed => "passed",
+            Self::Allowed => "allowed",
+            Self::Asked => "asked",
+            Self::Denied => "denied",
+            Self::Queued => "queued",
+            Self::Failed => "failed",
+            Self::Runs => "runs",
+        }
+    }
+}
+
+impl From<Option<Decision>> for HookOutcome {
+    fn from(decision: Option<Decision>) -> Self {
+        match decision {
+            None => Self::Passed,
+            Some(Decision::Allow) => Self::Allowed,
+            Some(Decision::Ask) => Self::Asked,
+            Some(Decision::Deny) => Self::Denied,
+        }
+    }
+}
+
+impl HookTrace {
+    pub(crate) fn new(name: &str, outcome: HookOutcome, grade: Grade) -> Self {
+        Self {
+            name: name.to_owned(),
+            outcome,
+            grade,
+            observed: false,
+            part: String::new(),
+            action: String::new(),
+            facts: Vec::new(),
+            detail: String::new(),
+            micros: 0,
+        }
+    }
+}
+
+/// The start of `text`, without credentials. It is masked before it is cut, so that no half of one shows.
+pub(crate) fn excerpt(text: &str, limit: usize) -> String {
+    let generous = &text[..text.floor_char_boundary(4 * limit + 4096)];
+    crate::clip::head(&crate::mask::text(generous), limit).into_owned()
+}
