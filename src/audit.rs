@@ -11,16 +11,43 @@ use crate::hook::{CommandHook, Hook, Matcher, Program, Work, command};
 use crate::host::Host;
 use crate::mistake::{self, Mistake};
 use crate::platform;
+use crate::setup::shortfall::{self, Shortfall};
+use crate::setup::{Machine, Registration};
 use crate::text::Part;
 use crate::verdict::Decision;
 use serde_json::{Value, json};
 use std::path::Path;
 
-pub(crate) fn installed_hosts() -> Vec<Host> {
-    Vec::new()
+/// The agents that hookgate is registered with, or else those on this machine.
+#[derive(Default)]
+pub(crate) struct Installed {
+    hosts: Vec<Host>,
+    are_registered: bool,
 }
 
-pub(crate) fn document(engine: &Engine, document: &Document, hosts: &[Host]) -> Vec<Problem> {
+pub(crate) fn installed_hosts() -> Installed {
+    let Ok(machine) = Machine::here() else {
+        return Installed::default();
+    };
+    let is_registered = |host: &Host| Registration::all(&machine, *host).any(|file| file.is_ok());
+    let registered: Vec<Host> = Host::ALL.iter().copied().filter(is_registered).collect();
+    let are_registered = !registered.is_empty();
+    let hosts = if are_registered {
+        registered
+    } else {
+        machine.agents()
+    };
+    Installed {
+        hosts,
+        are_registered,
+    }
+}
+
+pub(crate) fn document(
+    engine: &Engine,
+    document: &Document,
+    installed: &Installed,
+) -> Vec<Problem> {
     let mut problems = Vec::new();
     for written in &document.hooks {
         // A hook whose condition could not be read would match every example.
@@ -32,6 +59,7 @@ pub(crate) fn document(engine: &Engine, document: &Document, hosts: &[Host]) -> 
                 ))
             }));
         }
+        problems.extend(never_supplied(written, installed));
         problems.extend(missing_program(engine, written));
         problems.extend(odd_matcher(&written.hook).map(|mistake| Problem {
             is_error: false,
@@ -47,6 +75,36 @@ fn at(place: &Problem, mistake: Mistake) -> Problem {
         hint: mistake.hint,
         ..place.clone()
     }
+}
+
+/// Events and facts that an installed agent lacks. It is an error if no agent can fire the hook.
+fn never_supplied(written: &Written, installed: &Installed) -> Vec<Problem> {
+    let (hook, hosts) = (&written.hook, &installed.hosts);
+    let can_fire = |host: &Host| {
+        hook.events
+            .iter()
+            .any(|event| host.support(event).is_some())
+    };
+    let is_dead = installed.are_registered && !hosts.iter().any(can_fire);
+    let lacks = hosts.iter().flat_map(|&host| {
+        shortfall::of(host, hook)
+            .into_iter()
+            .map(move |lack| (host, lack))
+    });
+    let problem = |(host, lack): (Host, Shortfall)| {
+        let (place, is_error) = match lack {
+            Shortfall::Event(_) => (&written.events_place, is_dead),
+            Shortfall::Fact(_) => (&written.condition_place, false),
+            _ => return None,
+        };
+        let mistake =
+            Mistake::new(format!("{} {lack}", host.title())).hint(shortfall::advice(host));
+        Some(Problem {
+            is_error,
+            ..at(place, mistake)
+        })
+    };
+    lacks.filter_map(problem).collect()
 }
 
 /// A project has one file. Says so if there is a second.

@@ -1,8 +1,12 @@
 //! The `hookgate` program: one file for each command.
 
 mod check;
+mod doctor;
 mod explain;
 mod hooks;
+mod import;
+mod init;
+mod install;
 mod log;
 mod outbox;
 mod run;
@@ -33,6 +37,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a starter config and register with your agents
+    Init(init::Args),
+    /// Add hookgate to the agents' settings
+    Install(install::Args),
+    /// Take hookgate out of the agents' settings
+    Uninstall(install::Args),
+    /// Print an agent's own hooks as a hookgate config
+    Import(import::Args),
+    /// Find out whether each agent is wired up and each hook can work
+    Doctor(doctor::Args),
     Check(check::Args),
     Explain(explain::Args),
     Log(log::Args),
@@ -81,6 +95,11 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Init(args) => return init::run(args),
+        Command::Install(args) => return install::run(args),
+        Command::Uninstall(args) => return install::uninstall(args),
+        Command::Import(args) => return import::run(args),
+        Command::Doctor(args) => return doctor::run(args),
         Command::Check(args) => return check::run(args),
         Command::Explain(args) => return explain::run(args),
         Command::Log(args) => return log::run(args),

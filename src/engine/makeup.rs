@@ -5,6 +5,7 @@ use super::{Mode, View, Visit};
 use crate::event::tool::Role;
 use crate::event::{Event, EventKind};
 use crate::hook::reply::Reply;
+use crate::hook::{Hook, Work};
 use crate::host::{self, Can};
 use crate::session::{RememberedReply, push_bounded};
 use crate::verdict::{Decision, Verdict, append};
@@ -145,6 +146,17 @@ fn grants_late(event: &Event) -> bool {
             .is_some_and(|support| support.can(Can::Allow))
     };
     !can_allow(EventKind::PreToolUse) && can_allow(EventKind::PermissionRequest)
+}
+
+/// Qwen Code's own hooks answer `allow` for "no objection", as it has no effect there. So a hook
+/// that speaks the host's dialect gets no grant that the host would not have given it.
+pub(super) fn may_grant_late(hook: &Hook) -> bool {
+    let speaks_as_host = match &hook.work {
+        Work::Command(command) => command.host_payload,
+        Work::Request(request) => request.host_payload,
+        Work::Rule(_) | Work::Invalid(_) => false,
+    };
+    !(speaks_as_host || hook.is_async || hook.is_service() || hook.is_limited() || hook.observe)
 }
 
 /// Names a call across its events. Beside a shell line, hosts add and drop a description.

@@ -224,9 +224,7 @@ impl<'a> Round<'a> {
 
     fn pick<'s>(&mut self, scene: &'s Scene<'s>, slot: Slot<'s>) -> Option<Picked<'s>> {
         let hook = slot.hook;
-        if self.visit.mode == Mode::Grant
-            && (hook.is_async || hook.is_service() || hook.is_limited() || hook.observe)
-        {
+        if self.visit.mode == Mode::Grant && !makeup::may_grant_late(hook) {
             return None;
         }
         let picked = Picked {

@@ -11,7 +11,7 @@ mod terminal;
 mod tests;
 mod transcript;
 
-pub(crate) use answer::{Kept, fit, render};
+pub(crate) use answer::{fit, render};
 pub(crate) use read::{Reading, all_fields, own_payload, with_input};
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Can, Support};

@@ -3,6 +3,7 @@
 
 use super::Host;
 use crate::event::EventKind::{self, *};
+use crate::fact::Fact;
 
 /// Something that a host does with an answer, or a trait of one of its events.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -170,7 +171,7 @@ const CODEX: &[Support] = &[
 
 const COPILOT: &[Support] = &[
     row(PreToolUse, &[Deny, Ask, Allow, Rewrite, Context]),
-    row(PermissionRequest, &[Deny, Allow]),
+    row(PermissionRequest, &[Deny, Ask, Allow]),
     row(PostToolUse, &[Context]),
     row(PostToolUseFailure, &[Context]),
     row(UserPromptSubmit, &[Deny, Context]),
@@ -201,6 +202,17 @@ impl Host {
             Self::Codex => CODEX,
             Self::Copilot => COPILOT,
         }
+    }
+
+    /// Whether its events or its transcript ever tell `fact`.
+    pub(crate) fn supplies(self, fact: &Fact) -> bool {
+        !matches!(
+            (self, fact),
+            (
+                Self::Gemini | Self::Copilot,
+                Fact::Model | Fact::PermissionMode
+            )
+        )
     }
 
     /// The row for an event's name in a payload. An event that only other hosts are known to

@@ -1,5 +1,6 @@
 //! The adapters against what the real agents sent. The files are in `tests/data/hosts`.
 
+use super::answer::Kept;
 use super::*;
 use crate::event::{Event, EventKind};
 use crate::verdict::{Decision, Verdict};
@@ -258,4 +259,50 @@ fn verdicts_in_each_dialect() {
         }
     }
     insta::assert_snapshot!(table);
+}
+
+#[test]
+fn the_manual_has_the_table_of_what_each_host_can_do() {
+    let words = [
+        (Can::Deny, "deny"),
+        (Can::Ask, "ask"),
+        (Can::AskAtTerminal, "ask at a terminal"),
+        (Can::Allow, "allow"),
+        (Can::Rewrite, "rewrite"),
+        (Can::RewriteIfAllowed, "rewrite with allow"),
+        (Can::Context, "context"),
+        (Can::SideContext, "context"),
+        (Can::Notice, "notice"),
+    ];
+    let cell = |support: &Support| {
+        let can: Vec<_> = words
+            .iter()
+            .filter(|(can, _)| support.can(*can))
+            .map(|(_, word)| *word)
+            .collect();
+        let can = if can.is_empty() {
+            "✓".into()
+        } else {
+            can.join(", ")
+        };
+        can + if support.can(Can::OnDemand) { " *" } else { "" }
+    };
+    let row = |first: &str, cell: &dyn Fn(Host) -> String| {
+        let cells: Vec<_> = Host::ALL.iter().map(|host| cell(*host)).collect();
+        format!("| {first} | {} |\n", cells.join(" | "))
+    };
+    let mut table = row("Event", &|host| host.title().into()) + &row("---", &|_| "---".into());
+    for &event in EventKind::ALL
+        .iter()
+        .filter(|event| **event != EventKind::PostCommit)
+    {
+        table += &row(event.name(), &|host| {
+            host.support(event).map(cell).unwrap_or_default()
+        });
+    }
+    let manual = include_str!("../../docs/agents.md").replace('\r', "");
+    assert!(
+        manual.contains(&table),
+        "docs/agents.md should have:\n{table}"
+    );
 }

@@ -7,7 +7,8 @@ use crate::host::{Can, Host, Support};
 use serde_json::{Value, json};
 
 /// How long an agent waits for us, in seconds, where it allows that much.
-pub(super) const HOST_TIMEOUT: u64 = 600;
+const HOST_TIMEOUT: u64 = 600;
+pub(super) const DEADLINE: u64 = HOST_TIMEOUT - 10;
 
 const CANNOT_RUN: &str =
     "Refused because hookgate could not run. Install it again, then run: hookgate doctor";
@@ -119,7 +120,7 @@ impl Recipe<'_> {
             (Host::Codex, EventKind::SessionEnd | EventKind::Interrupt) => (3, 2),
             (Host::Qwen, EventKind::PostToolBatch) => (15, 13),
             (_, EventKind::SessionEnd) => (60, 55),
-            _ => (HOST_TIMEOUT, HOST_TIMEOUT - 10),
+            _ => (HOST_TIMEOUT, DEADLINE),
         }
     }
 

@@ -3,15 +3,22 @@
 mod codex;
 pub(crate) mod duplicate;
 mod entry;
+mod health;
+pub(crate) mod import;
 mod obstacle;
 mod place;
 mod quote;
 mod registration;
 mod settings;
+pub(crate) mod shortfall;
 
 pub(crate) use obstacle::Finding;
 pub(crate) use place::Machine;
 pub(crate) use registration::{Change, Registration};
+pub(crate) use settings::replace;
+
+/// The config that `init` writes.
+pub(crate) const STARTER: &str = include_str!("starter.yaml");
 
 /// Which of an agent's settings files holds our entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]

@@ -108,7 +108,7 @@ impl Registration {
             format!("the entries name {}: {why}", machine.show(&program)),
             format!(
                 "put the program in a folder such as /usr/local/bin, then run: {}",
-                self.install_command()
+                self.command("install")
             ),
         ))
     }
@@ -164,14 +164,6 @@ impl Registration {
                 format!("hookgate uninstall --host {}", self.host.name()),
             )
         })
-    }
-
-    pub(super) fn install_command(&self) -> String {
-        let command = format!("hookgate install --host {}", self.host.name());
-        match self.scope {
-            Scope::User => command,
-            scope => format!("{command} --scope {scope}"),
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where the agents, their settings and this program are.
 
 use super::Scope;
+use crate::config::{self, Config, Origin};
 use crate::host::Host;
 use crate::platform::{self, Folders};
 use anyhow::Context;
@@ -16,6 +17,22 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
+    /// As seen from the working directory.
+    pub fn here() -> anyhow::Result<Self> {
+        let folders = Folders::from_environment();
+        let start = std::env::current_dir().context("cannot find the working directory")?;
+        let project = config::project::root(&start, &folders.home);
+        Ok(Self {
+            folders,
+            project,
+            root: None,
+        })
+    }
+
+    pub fn config(&self) -> Config {
+        Config::load(&Origin::Layers, &self.folders, &self.project)
+    }
+
     /// The agents that are on the PATH or have left a settings folder.
     pub fn agents(&self) -> Vec<Host> {
         let is_here =

@@ -39,7 +39,25 @@ impl Registration {
         })
     }
 
-    pub fn exists(&self) -> bool {
+    /// Each file of `host` that has entries of ours, or cannot be read.
+    pub fn all(machine: &Machine, host: Host) -> impl Iterator<Item = anyhow::Result<Self>> {
+        let scopes = Scope::ALL
+            .into_iter()
+            .filter(move |scope| !machine.is_users_file(host, *scope));
+        let files = scopes.map(move |scope| Self::read(machine, host, scope));
+        files.filter(|file| file.as_ref().map_or(true, Self::exists))
+    }
+
+    /// The command line that does `verb` to this file.
+    pub fn command(&self, verb: &str) -> String {
+        let command = format!("hookgate {verb} --host {}", self.host.name());
+        match self.scope {
+            Scope::User => command,
+            scope => format!("{command} --scope {scope}"),
+        }
+    }
+
+    fn exists(&self) -> bool {
         !self.entries().is_empty()
     }
 

@@ -288,7 +288,7 @@ fn input(value: Value) -> CstInputValue {
 }
 
 /// Replaces a file all at once, keeping its owner and mode. A symbolic link to it stays a link.
-pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = behind_links(path);
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;

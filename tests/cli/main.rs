@@ -2,3 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+
+mod doctor;
+mod import;
+mod install;

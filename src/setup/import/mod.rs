@@ -1,0 +1,339 @@
+//! An agent's own hooks as a hookgate config. Each thing in the file is converted or named.
+
+mod filter;
+mod handler;
+mod work;
+
+use super::entry::is_ours;
+use super::settings::JSONC;
+use crate::clip::{head, printable};
+use crate::config::{Document, Level};
+use crate::event::EventKind;
+use crate::host::Host;
+use anyhow::bail;
+use handler::Handler;
+use jsonc_parser::cst::CstRootNode;
+use serde_json::{Map, Value, json};
+use std::path::{Path, PathBuf};
+
+type Fields = Map<String, Value>;
+
+pub(crate) struct Import {
+    pub host: Host,
+    pub hooks: Vec<Imported>,
+    /// About the file as a whole.
+    pub notes: Vec<String>,
+    pub left_behind: Vec<String>,
+    /// Where the file's plugin is, should it belong to one.
+    plugin: PathBuf,
+    /// The names of hooks that Gemini CLI was told to skip.
+    disabled: Vec<Value>,
+}
+
+pub(crate) struct Imported {
+    /// An item of `hooks`.
+    yaml: String,
+    pub notes: Vec<String>,
+}
+
+impl Import {
+    pub fn read(path: &Path, host: Option<Host>) -> anyhow::Result<Self> {
+        let (text, path) = (crate::files::read_text(path)?, std::path::absolute(path)?);
+        let mut notes = Vec::new();
+        let file: Value = if path
+            .extension()
+            .is_some_and(|extension| extension == "toml")
+        {
+            toml::from_str(&text)?
+        } else {
+            let root = CstRootNode::parse(&text, &JSONC)?;
+            notes.extend(repeated_keys(&root));
+            root.to_serde_value().unwrap_or_default()
+        };
+        let has_events = |top: &Fields| top.keys().any(|key| EventKind::from_name(key).is_some());
+        let hooks = match &file {
+            Value::Object(top) if !file["hooks"].is_null() => {
+                let strays = top.keys().filter(|key| EventKind::from_name(key).is_some());
+                notes.extend(strays.map(|key| {
+                    format!(
+                        "`{key}` stands outside `hooks`, where it never ran, and is not imported"
+                    )
+                }));
+                &file["hooks"]
+            }
+            Value::Object(top) if has_events(top) => &file,
+            Value::Array(_) => &file,
+            _ => bail!("it has no `hooks`"),
+        };
+        if file["disableAllHooks"] == true
+            || file["hooksConfig"]["enabled"] == false
+            || hooks["enabled"] == false
+        {
+            notes.push("the file switches all hooks off, and hookgate will run these".into());
+        }
+        let folder = path.parent().unwrap_or(&path);
+        let is_inside = folder.ends_with("hooks") || folder.ends_with(".claude-plugin");
+        let disabled = [&file["hooksConfig"]["disabled"], &hooks["disabled"]];
+        let mut import = Self {
+            host: host.unwrap_or_else(|| written_for(&path, &file, hooks)),
+            hooks: Vec::new(),
+            notes,
+            left_behind: Vec::new(),
+            plugin: folder
+                .parent()
+                .filter(|_| is_inside)
+                .unwrap_or(folder)
+                .to_owned(),
+            disabled: disabled
+                .into_iter()
+                .filter_map(Value::as_array)
+                .flatten()
+                .cloned()
+                .collect(),
+        };
+        import.add_all(hooks);
+        Ok(import)
+    }
+
+    fn add_all(&mut self, hooks: &Value) {
+        match hooks {
+            Value::Object(events) => {
+                // Gemini CLI and Codex keep settings of their own among the events.
+                let is_setting =
+                    |key: &str| matches!(key, "enabled" | "disabled" | "notifications" | "state");
+                for (event, items) in events.iter().filter(|(key, _)| !is_setting(key)) {
+                    one_or_many(items)
+                        .iter()
+                        .for_each(|item| self.add_item(event, item));
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.add_listed(item)),
+            other => self.leave(
+                "hooks",
+                other,
+                "it holds no hooks; if it names a file, import that",
+            ),
+        }
+    }
+
+    /// An entry that names its own events. No agent loads such a list, and ours looks much like it.
+    fn add_listed(&mut self, item: &Value) {
+        let (mut rest, mut events) = (item.clone(), None);
+        if let Some(fields) = rest.as_object_mut() {
+            events = fields
+                .shift_remove("events")
+                .or_else(|| fields.shift_remove("event"));
+        }
+        match events {
+            None => self.leave("hooks", item, "it names no event"),
+            Some(_)
+                if self
+                    .accept(
+                        item,
+                        vec![format!(
+                            "{} never loaded this entry, which is in hookgate's own form",
+                            self.host.title()
+                        )],
+                    )
+                    .is_ok() => {}
+            Some(events) => {
+                for event in one_or_many(&events) {
+                    self.add_item(&crate::text::plain(event), &rest);
+                }
+            }
+        }
+    }
+
+    /// A group of hooks, a single hook, or a bare command line.
+    fn add_item(&mut self, event: &str, item: &Value) {
+        let mut group = item.as_object().cloned().unwrap_or_default();
+        match group.shift_remove("hooks") {
+            Some(handlers) => one_or_many(&handlers)
+                .iter()
+                .for_each(|handler| self.add(event, &group, handler)),
+            None => self.add(event, &Fields::new(), item),
+        }
+    }
+
+    fn add(&mut self, event: &str, group: &Fields, original: &Value) {
+        let is_disabled = ["name", "command"]
+            .iter()
+            .any(|key| self.disabled.contains(&original[key]));
+        let fields = match original {
+            _ if is_ours(original) => {
+                return self
+                    .note_once("hookgate's own entries are not imported: leave them in the file");
+            }
+            _ if is_disabled => return self.leave(event, original, "it is disabled"),
+            Value::Object(fields) => fields.clone(),
+            Value::String(_) => Fields::from_iter([("command".into(), original.clone())]),
+            _ => return self.leave(event, original, "it is not a hook"),
+        };
+        let converted = Handler::new(self.host, event, group.clone(), fields)
+            .and_then(|handler| handler.convert(&self.plugin));
+        if self.host == Host::Qwen && event == "PreToolUse" {
+            self.note_once("an `allow` before a tool does nothing in Qwen Code, but skips the prompt in Claude Code and Copilot CLI");
+        }
+        if let Err(why) = converted.and_then(|(hook, notes)| self.accept(&hook, notes)) {
+            self.leave(event, original, &why);
+        }
+    }
+
+    /// Takes a hook unless the config reader finds an error in it: what is printed always loads.
+    fn accept(&mut self, hook: &Value, mut notes: Vec<String>) -> Result<(), String> {
+        let yaml = serde_saphyr::to_string(&json!([hook])).map_err(|error| error.to_string())?;
+        let yaml: String = yaml
+            .lines()
+            .map(|line| format!("{}{line}\n", if line.is_empty() { "" } else { "  " }))
+            .collect();
+        let text = format!("hooks:\n{yaml}");
+        for problem in Document::read(
+            Path::new("hooks.yaml"),
+            text.as_bytes(),
+            Level::User,
+            Path::new("/"),
+        )
+        .problems
+        {
+            if problem.is_error {
+                return Err(problem.message);
+            }
+            notes.push(problem.message);
+        }
+        match self.hooks.iter_mut().find(|earlier| earlier.yaml == yaml) {
+            Some(earlier) if self.host.merges_equal_hooks() => earlier
+                .notes
+                .push("it stood in the file twice, and ran once".into()),
+            _ => self.hooks.push(Imported { yaml, notes }),
+        }
+        Ok(())
+    }
+
+    fn note_once(&mut self, note: &str) {
+        if !self.notes.iter().any(|earlier| earlier == note) {
+            self.notes.push(note.into());
+        }
+    }
+
+    fn leave(&mut self, event: &str, original: &Value, why: &str) {
+        // Not the whole of it, where headers and variables may hold secrets.
+        let keys = ["name", "command", "bash", "prompt", "type"];
+        let known_by = keys
+            .iter()
+            .find_map(|key| original.get(key))
+            .unwrap_or(original);
+        self.left_behind.push(printable(&format!(
+            "{event}: {}: {why}",
+            head(&known_by.to_string(), 80)
+        )));
+    }
+
+    /// The text of the config.
+    pub fn config(&self) -> String {
+        let (title, name) = (self.host.title(), self.host.name());
+        let mut text = format!(
+            "# Imported from {title}. These hooks now run in every agent that hookgate is registered with.\n\
+             # - To keep one to {title}, add `Host == \"{name}\"` to its `if`.\n\
+             # - `payload: host` passes each agent's own event. Without it, the event is the same everywhere.\n\
+             # - `onError: continue` lets a call through when its hook fails. Remove it from real gates.\n\
+             # - `sequential: true` lets a hook rewrite the tool's input. Without it, hooks run side by side.\n"
+        );
+        text.extend(
+            self.notes
+                .iter()
+                .map(|note| format!("# Note: {}.\n", printable(note))),
+        );
+        text.extend(
+            self.left_behind
+                .iter()
+                .map(|what| format!("# Left behind: {what}\n")),
+        );
+        text += if self.hooks.is_empty() {
+            "hooks: []\n"
+        } else {
+            "hooks:"
+        };
+        for hook in &self.hooks {
+            text.push('\n');
+            text.extend(
+                hook.notes
+                    .iter()
+                    .map(|note| format!("  # Note: {}.\n", printable(note))),
+            );
+            text += &hook.yaml;
+        }
+        text
+    }
+}
+
+fn one_or_many(value: &Value) -> &[Value] {
+    match value {
+        Value::Null => &[],
+        Value::Array(items) => items,
+        one => std::slice::from_ref(one),
+    }
+}
+
+/// Of two keys with one name, agents read the last, and so do we.
+fn repeated_keys(root: &CstRootNode) -> Vec<String> {
+    let top = root.object_value();
+    let events = top.as_ref().and_then(|top| top.object_value("hooks"));
+    let mut notes = Vec::new();
+    for object in top.iter().chain(&events) {
+        let mut seen = std::collections::HashSet::new();
+        let names = object
+            .properties()
+            .into_iter()
+            .filter_map(|property| property.decoded_name());
+        let repeated = names.filter(|name| !seen.insert(name.clone()));
+        notes.extend(repeated.map(|name| {
+            format!(
+                "`{name}` stands in the file twice: only the last ran, and only that is imported"
+            )
+        }));
+    }
+    notes
+}
+
+/// The nearest agent's folder in the path, or else signs in the content. Most files are Claude Code's.
+fn written_for(path: &Path, file: &Value, hooks: &Value) -> Host {
+    let by_folder = path
+        .iter()
+        .rev()
+        .filter_map(|part| part.to_str()?.strip_prefix('.'))
+        .find_map(|name| match name {
+            "github" => Some(Host::Copilot),
+            _ => Host::from_name(name),
+        });
+    let events: Vec<&String> = hooks
+        .as_object()
+        .into_iter()
+        .flat_map(Fields::keys)
+        .collect();
+    let is_only_in = |host: Host| {
+        let raises =
+            |host: &&Host, name: &str| host.events().iter().any(|row| row.native() == name);
+        events.iter().any(|name| {
+            Host::ALL
+                .iter()
+                .filter(|host| raises(host, name))
+                .eq([&host])
+        })
+    };
+    let is_camel_case = |name: &&String| {
+        name.starts_with(char::is_lowercase) && EventKind::from_name(name).is_some()
+    };
+    by_folder.unwrap_or(match () {
+        () if path
+            .extension()
+            .is_some_and(|extension| extension == "toml") =>
+        {
+            Host::Codex
+        }
+        () if is_only_in(Host::Claude) => Host::Claude,
+        () if is_only_in(Host::Gemini) => Host::Gemini,
+        () if is_only_in(Host::Qwen) => Host::Qwen,
+        () if file["version"] == 1 || events.iter().any(is_camel_case) => Host::Copilot,
+        () => Host::Claude,
+    })
+}

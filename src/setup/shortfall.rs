@@ -1,0 +1,105 @@
+//! Where an agent falls short of what a hook asks for.
+
+use super::Finding;
+use crate::clip;
+use crate::event::EventKind;
+use crate::fact::Fact;
+use crate::hook::{Hook, Work};
+use crate::host::{Can, Host};
+use crate::verdict::Decision;
+
+/// It reads as the rest of a sentence that starts with the agent.
+#[derive(PartialEq)]
+pub(crate) enum Shortfall {
+    Event(EventKind),
+    Fact(Fact),
+    Ask,
+    Allow,
+    Deny(EventKind),
+    Notice,
+}
+
+impl std::fmt::Display for Shortfall {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Event(event) => write!(out, "never raises {event}"),
+            Self::Fact(fact) => write!(out, "never tells {fact}, so a comparison with it is no"),
+            Self::Ask => write!(out, "cannot ask you, so an ask becomes a refusal"),
+            Self::Allow => write!(out, "takes no grant from a hook, so its own prompt stays"),
+            Self::Deny(event) => write!(out, "takes no refusal on {event}"),
+            Self::Notice => write!(out, "shows no notices"),
+        }
+    }
+}
+
+pub(crate) fn of(host: Host, hook: &Hook) -> Vec<Shortfall> {
+    let facts = || {
+        hook.condition
+            .iter()
+            .flat_map(|condition| condition.facts())
+    };
+    // Its author has thought about the agents.
+    if facts().any(|fact| *fact == Fact::Host) {
+        return Vec::new();
+    }
+    let at_events = hook
+        .events
+        .iter()
+        .filter_map(|event| at_event(host, hook, event));
+    let absent = facts().filter(|fact| !host.supplies(fact)).cloned();
+    let mut all: Vec<_> = at_events.chain(absent.map(Shortfall::Fact)).collect();
+    all.dedup();
+    all
+}
+
+fn at_event(host: Host, hook: &Hook, event: EventKind) -> Option<Shortfall> {
+    let Some(support) = host.support(event) else {
+        return Some(Shortfall::Event(event));
+    };
+    let Work::Rule(rule) = &hook.work else {
+        return None;
+    };
+    let anywhere = |ability| host.events().iter().any(|row| row.can(ability));
+    let can_ask =
+        support.can(Can::Ask) || support.can(Can::AskAtTerminal) && cfg!(target_os = "linux");
+    match rule.decision {
+        Some(Decision::Ask) if event.is_gate() && !can_ask => Some(Shortfall::Ask),
+        Some(Decision::Allow) if !anywhere(Can::Allow) => Some(Shortfall::Allow),
+        Some(Decision::Deny) if !support.can(Can::Deny) && !event.is_after_tool() => {
+            Some(Shortfall::Deny(event))
+        }
+        _ if !rule.notice.0.is_empty() && !anywhere(Can::Notice) => Some(Shortfall::Notice),
+        _ => None,
+    }
+}
+
+pub(crate) fn advice(host: Host) -> String {
+    format!(
+        "if the hook is meant for other agents, add `Host != \"{}\"` to its `if`",
+        host.name()
+    )
+}
+
+/// One warning for each shortfall, naming the hooks that it affects.
+pub(crate) fn findings<'a>(host: Host, hooks: impl Iterator<Item = &'a Hook>) -> Vec<Finding> {
+    let mut groups: Vec<(Shortfall, Vec<&str>)> = Vec::new();
+    for hook in hooks {
+        for lack in of(host, hook) {
+            match groups.iter_mut().find(|(known, _)| *known == lack) {
+                Some((_, names)) => names.push(&hook.name),
+                None => groups.push((lack, vec![&hook.name])),
+            }
+        }
+    }
+    let finding = |(lack, names): (Shortfall, Vec<&str>)| {
+        let fix = match lack {
+            Shortfall::Ask => "run such calls yourself when the agent reports them".into(),
+            _ => advice(host),
+        };
+        Finding::warning(
+            format!("it {lack}: {}", clip::head(&names.join(", "), 200)),
+            fix,
+        )
+    };
+    groups.into_iter().map(finding).collect()
+}

@@ -1,0 +1,96 @@
+//! `doctor`.
+
+use crate::common::{Reply, Sandbox, Server, eventually};
+use serde_json::json;
+
+fn doctor(sandbox: &Sandbox, hosts: &str) -> String {
+    let done = sandbox.hookgate(&["doctor", "--host", hosts]);
+    let text = format!("{}exit {}", done.stdout, done.code);
+    let time = regex::Regex::new(r"\d+ ms").unwrap();
+    time.replace_all(&text, "N ms")
+        .replace(env!("CARGO_BIN_EXE_hookgate"), "$PROGRAM")
+}
+
+fn edit(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
+    let file = sandbox.home.join(file);
+    sandbox.write(&file, sandbox.read(&file).replace(old, new));
+}
+
+#[test]
+fn all_is_well_after_init() {
+    let sandbox = Sandbox::new();
+    sandbox.hookgate(&["init", "--host", "qwen,claude,gemini,copilot"]);
+    insta::assert_snapshot!(doctor(&sandbox, "qwen,claude,gemini,copilot"));
+}
+
+#[test]
+fn each_finding_comes_with_its_fix() {
+    let sandbox = Sandbox::new();
+    sandbox.hookgate(&["install", "--host", "qwen,claude,gemini,codex"]);
+    sandbox.configure(
+        "hooks:
+  - {name: gateway, type: http, events: PreToolUse, url: 'https://example.com/${TEAM}'}
+  - {name: careful, type: rule, events: PreToolUse, if: 'Bash(rm:*)', decision: ask}
+  - {name: tokens, type: command, events: AfterModel, command: 'true'}
+  - {name: slip, type: rule, events: Stop, decison: deny, notice: x}",
+    );
+    sandbox.write(
+        ".hookgate.yaml",
+        "hooks: [{type: command, events: Stop, command: make}]",
+    );
+    sandbox.write(
+        ".claude/settings.local.json",
+        r#"{"disableAllHooks": true}"#,
+    );
+    edit(
+        &sandbox,
+        ".qwen/settings.json",
+        "hookgate run",
+        "hookgate-gone run",
+    );
+    let report = doctor(&sandbox, "qwen,claude,gemini,codex,copilot");
+    let shells_words = regex::Regex::new(r"answer: .*(\$PROGRAM-gone).*").unwrap();
+    insta::assert_snapshot!(shells_words.replace(&report, "answer: … $1 …"));
+}
+
+#[test]
+fn a_command_from_a_checkout_is_not_run() {
+    let sandbox = Sandbox::with_config("hooks: []");
+    let hook = json!({ "command": "touch ran; hookgate run --host qwen --event PreToolUse" });
+    sandbox.write(
+        ".qwen/settings.json",
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [hook] }] } }).to_string(),
+    );
+    assert!(doctor(&sandbox, "qwen").contains("fix: hookgate install --host qwen --scope project"));
+    assert!(!sandbox.project.join("ran").exists());
+}
+
+#[test]
+fn a_parked_request_is_reported() {
+    let server = Server::always(Reply::json(400, "{}"));
+    let sandbox = Sandbox::with_config(&format!(
+        "hooks: [{{type: http, events: PreToolUse, async: true, url: '{}'}}]",
+        server.url
+    ));
+    sandbox.bash("ls");
+    eventually("doctor reports it", || {
+        doctor(&sandbox, "qwen").contains("1 request could not be delivered")
+    });
+}
+
+#[test]
+fn check_names_what_the_registered_agents_never_supply() {
+    let sandbox = Sandbox::with_config(
+        "hooks:
+  - {type: rule, events: TodoCreated, decision: deny}
+  - {type: rule, events: PreToolUse, if: 'Model contains \"mini\"', decision: ask}
+  - {type: rule, events: Setup, if: 'Host == \"claude\"', notice: Hello}",
+    );
+    assert_eq!(sandbox.hookgate(&["check"]).code, 0);
+    sandbox.hookgate(&["install", "--host", "gemini"]);
+    let done = sandbox.hookgate(&["check"]);
+    assert_eq!(done.code, 1);
+    insta::assert_snapshot!(done.stdout);
+    sandbox.hookgate(&["install", "--host", "qwen"]);
+    assert_eq!(sandbox.hookgate(&["check"]).code, 0);
+}
