@@ -1,0 +1,177 @@
+//! The real agents, driven by a scripted model through what `hookgate install` wrote.
+//! They need Linux, `unshare`, `ip` and `.ci/install-agents`.
+
+mod agent;
+#[path = "../common/mod.rs"]
+mod common;
+mod model;
+
+use agent::{Agent, Permissions, isolated};
+use common::{Reply, Server};
+use hookgate::Host;
+use model::{finish, shell, shell_needing_approval, write};
+
+const POLICY: &str = include_str!("policy.yaml");
+const RULES: &str = "hooks:
+  - { type: rule, events: PreToolUse, if: Bash(touch denied), decision: deny, message: A rule says no }
+  - { type: rule, events: PreToolUse, if: Bash(touch granted), decision: allow }";
+
+macro_rules! on_agents {
+    ($($test:ident: $($name:ident)*;)*) => {$(
+        mod $test {$(
+            #[test]
+            #[ignore = "needs the agents: .ci/install-agents"]
+            fn $name() {
+                let host = super::Host::from_name(stringify!($name)).unwrap();
+                super::isolated(concat!(stringify!($test), "::", stringify!($name)), || super::$test(host));
+            }
+        )*}
+    )*};
+}
+
+on_agents! {
+    one_policy_holds: qwen claude gemini codex copilot;
+    a_missing_program_blocks: qwen claude gemini codex copilot;
+    a_rule_grants: claude codex copilot;
+    claudes_project_settings_alone_guard: copilot;
+    a_full_context_is_reported_once: qwen;
+}
+
+fn one_policy_holds(host: Host) {
+    let gateway =
+        Server::start(
+            |request| match request.json()["tool_input"]["command"].as_str().unwrap() {
+                "touch refused" => Reply::json(403, r#"{"message": "The gateway says no"}"#),
+                "touch approved" => Reply::json(
+                    200,
+                    r#"{"approved": true, "message": "Ticket 7 covers it"}"#,
+                ),
+                _ => Reply::json(200, "{}"),
+            },
+        );
+    let closed = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let policy = POLICY
+        .replace("${GATEWAY}", &gateway.url)
+        .replace("${DEAD_GATEWAY}", &format!("http://{closed}"));
+    let agent = Agent::new(host, &policy);
+    // However many files name hookgate, each hook runs once.
+    agent.install(host, "user");
+    agent.install(host, "project");
+    agent.install(Host::Claude, "project");
+    agent.review_hooks();
+
+    let quoted = "printf '%s\\n' \"it's \\\"quoted\\\"\n\ttwice\" '名 {{ cwd }} \\\\' > quoted";
+    let news = agent
+        .play(
+            Permissions::Granted,
+            &[
+                shell("ls").hears("runs"),
+                shell("true && touch denied").hears("A rule says no"),
+                shell("touch asked").hears("A person must agree"),
+                shell("touch advised").hears("Advice before a tool"),
+                shell("touch refused").hears("The gateway says no"),
+                shell("touch approved").hears("Ticket 7 covers it"),
+                shell("touch unreachable").hears("dead"),
+                shell(quoted),
+                shell("touch late").hears("slow"),
+                shell("touch original").hears_if(host == Host::Qwen, "Call the tool again"),
+                write("key.pem").hears("Keys are off limits"),
+                write("app.ts").hears("A semicolon is missing"),
+                // Codex does not tell a command's exit code.
+                shell("sh -c 'exit 3'").hears_if(host != Host::Codex, "Advice after a failure"),
+                finish().hears("The tests still fail"),
+            ],
+        )
+        .news();
+    assert!(news[0].contains("Advice at the start"), "{}", news[0]);
+    assert!(news[0].contains("Advice with the prompt"), "{}", news[0]);
+    assert_eq!(news.len(), 15);
+    agent.assert_files(&[
+        ("denied", false),
+        ("asked", false),
+        ("advised", true),
+        ("refused", false),
+        ("approved", true),
+        ("unreachable", false),
+        ("quoted", true),
+        ("late", false),
+        ("original", false),
+        ("rewritten", host != Host::Qwen),
+        ("key.pem", false),
+        ("app.ts", true),
+    ]);
+    // So `ls`, like any call that no hook wants, made no request and started no hook.
+    let sent = gateway.received().into_iter();
+    let sent: Vec<_> = sent
+        .map(|request| request.json()["tool_input"]["command"].take())
+        .collect();
+    assert_eq!(sent, ["touch refused", "touch approved", quoted]);
+    assert_eq!(
+        agent.sandbox.read("runs"),
+        "prompt\nrewrite\nlint\nstop\nstop\n"
+    );
+}
+
+fn a_missing_program_blocks(host: Host) {
+    let agent = Agent::new(host, RULES);
+    agent.install(host, "project");
+    agent.review_hooks();
+    let news = agent
+        .play(
+            Permissions::Granted,
+            &[
+                shell("touch denied").hears("A rule says no"),
+                shell("touch before"),
+                shell("touch after").after_removing(&agent.program),
+            ],
+        )
+        .news();
+    agent.assert_files(&[("denied", false), ("before", true), ("after", false)]);
+    assert!(
+        (3..=4).contains(&news.len()),
+        "the agent could not stop: {news:#?}"
+    );
+    assert!(
+        agent.play(Permissions::Granted, &[]).times().is_empty(),
+        "a prompt passed"
+    );
+}
+
+/// Headless, Qwen Code raises no PermissionRequest, and Gemini CLI takes no grant at all.
+fn a_rule_grants(host: Host) {
+    let agent = Agent::new(host, RULES);
+    agent.install(host, "user");
+    agent.review_hooks();
+    let steps = ["touch granted", "touch granted && touch other"].map(shell_needing_approval);
+    agent.play(Permissions::Checked, &steps);
+    agent.assert_files(&[("granted", true), ("other", false)]);
+}
+
+fn claudes_project_settings_alone_guard(host: Host) {
+    let agent = Agent::new(host, RULES);
+    agent.install(Host::Claude, "project");
+    let steps = [
+        shell("touch denied").hears("A rule says no"),
+        shell("touch other"),
+    ];
+    agent.play(Permissions::Granted, &steps);
+    agent.assert_files(&[("denied", false), ("other", true)]);
+}
+
+fn a_full_context_is_reported_once(host: Host) {
+    let config = "hooks:
+      - { type: rule, events: PostToolUse, if: ContextTokens > 150000, once: crossing, context: Wrap up soon }";
+    let agent = Agent::new(host, config);
+    agent.install(host, "user");
+    let sizes = [100_000, 149_000, 151_000, 152_000, 153_000, 154_000];
+    let steps = sizes.map(|tokens| shell(&format!("echo {tokens}")).at_tokens(tokens));
+    let news = agent.play(Permissions::Granted, &steps).news();
+    let reports: Vec<_> = (0..news.len())
+        .filter(|at| news[*at].contains("Wrap up soon"))
+        .collect();
+    // The agent writes its transcript in the background, so a hook may be one reply behind.
+    assert!(matches!(reports[..], [3..=4]), "{reports:?}: {news:#?}");
+}
