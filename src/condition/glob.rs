@@ -136,26 +136,6 @@ impl Globs {
         Ok(Self(globs))
     }
 
-    /// These absolute paths and all that is below them.
-    pub fn literal(paths: impl Iterator<Item = String>) -> Self {
-        let escape = |path: String| {
-            path.chars()
-                .flat_map(|c| {
-                    "*?[]{}\\!"
-                        .contains(c)
-                        .then_some('\\')
-                        .into_iter()
-                        .chain([c])
-                })
-                .collect::<String>()
-        };
-        Self(
-            paths
-                .map(|path| Glob::new(&format!("//{}", escape(path).trim_start_matches('/'))))
-                .collect(),
-        )
-    }
-
     pub fn grade(&self, file: &Touched, facts: &dyn Facts) -> Grade {
         self.0
             .iter()
@@ -389,6 +369,9 @@ impl Glob {
 
     /// Only the last parts of the path are known, as in `"$DIR/.env"`.
     fn grade_tail(&self, file: &Touched) -> Grade {
+        if file.path.is_empty() {
+            return Grade::Unsure;
+        }
         let anywhere = Self {
             anchor: Anchor::Name,
             ..self.clone()

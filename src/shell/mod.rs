@@ -1,106 +1,154 @@
-//! Reading shell lines. For now every line is one program that cannot be read.
+//! What a shell line runs and touches, and the `Bash(pattern)` matcher. Nothing here does I/O.
+//!
+//! `parse` and `lex` turn bash text into a `syntax` tree. `walk` follows the tree, while `expand`
+//! resolves words from the `scope`. Each command goes to `launch`, which asks the `table` what the
+//! program wraps and which `files` it touches. `windows` feeds the same `launch` from PowerShell
+//! and cmd lines. `matching` grades the result against a `pattern`.
+
+mod arguments;
+mod builtins;
+mod expand;
+mod files;
+mod git;
+mod launch;
+mod lex;
+mod matching;
+mod parse;
+mod pattern;
+mod scope;
+mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod wildcard;
+mod windows;
+mod word;
 
 use crate::grade::Grade;
-use serde::{Deserialize, Serialize};
+pub(crate) use files::{Access, FileUse, PathForm, patched_files};
+pub(crate) use git::Destination;
+pub(crate) use pattern::Pattern;
 use std::borrow::Cow;
+use std::ops::Range;
+use word::Word;
 
-#[derive(Clone, Copy, Debug)]
+/// How deep commands, substitutions, wrappers and shells may nest.
+const MAX_DEPTH: usize = 64;
+
+/// How many bytes a line may expand to, counting variables, braces and text that is read again.
+fn allowance(length: usize) -> usize {
+    16 * length + (256 << 10)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Dialect {
     Bash,
     PowerShell,
     Cmd,
 }
+
 pub(crate) struct Setting<'a> {
     pub dialect: Dialect,
     pub home: Option<&'a str>,
+    /// More wrappers, each a program's name or a few words.
     pub wrappers: &'a [String],
 }
+
+#[derive(Debug)]
 pub(crate) struct Line<'a> {
     pub programs: Vec<Program<'a>>,
+    /// It has no unknown word, assignment or function definition.
     pub grantable: bool,
-}
-pub(crate) struct Program<'a>(&'a str);
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Access {
-    Read,
-    Write,
-}
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum PathForm {
-    Exact,
-    Glob,
-    Tail,
-}
-pub(crate) struct FileUse<'a> {
-    pub path: Cow<'a, str>,
-    pub access: Access,
-    pub form: PathForm,
-    pub redirection: bool,
-    pub tree: bool,
-}
-pub(crate) struct Push {
-    pub grade: Grade,
-    pub destinations: Vec<Destination>,
-}
-pub(crate) enum Destination {
-    Branch(String),
-    Current,
-    All,
-    Unknown,
-}
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pattern(String);
-pub(crate) struct PatternError {
-    pub offset: usize,
-    pub message: String,
-    pub hint: Option<String>,
+    /// What `~` in a pattern stands for.
+    home: String,
 }
 
-pub(crate) fn read<'a>(text: &'a str, _: &Setting) -> Line<'a> {
-    Line {
-        programs: vec![Program(text)],
-        grantable: false,
-    }
+pub(crate) fn read<'a>(text: &'a str, setting: &Setting) -> Line<'a> {
+    let mut reader = walk::Reader::new(text, setting);
+    reader.text(text, setting.dialect);
+    reader.finish()
 }
-pub(crate) fn patched_files(_: &str) -> impl Iterator<Item = &str> {
-    std::iter::empty()
+
+/// Why a part of a line cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Gap {
+    /// Its text is made when the line runs, as in `eval "$X"`.
+    Hidden,
+    /// A syntax error, or past a limit.
+    Garbled,
+}
+
+/// One program that a line runs, or a part of the line that could run anything.
+#[derive(Debug)]
+pub(crate) struct Program<'a> {
+    /// The assignments before the program, then its name and arguments.
+    words: Vec<Word<'a>>,
+    assignments: usize,
+    /// The best grade that it can get.
+    ceiling: Grade,
+    gap: Option<Gap>,
+    dialect: Dialect,
+    files: Vec<FileUse<'a>>,
+    directory: Option<String>,
+    after_branch_switch: bool,
+    feeders: Feeders,
+}
+
+/// The programs whose output a pipe carries here, as places in the line.
+#[derive(Clone, Debug, Default)]
+struct Feeders {
+    all: Range<usize>,
+    /// Where the stage next to the pipe starts.
+    nearest: usize,
 }
 
 impl<'a> Program<'a> {
+    /// The name without its folder. It is empty for a bare redirection, and `None` if unknown.
     pub fn name(&self) -> Option<&str> {
-        None
+        match self.command().first() {
+            _ if self.unreadable() => None,
+            Some(word) => word.program(),
+            None => Some(""),
+        }
     }
-    pub fn text(&self) -> Cow<'a, str> {
-        self.0.into()
-    }
-    pub fn unreadable(&self) -> bool {
-        true
-    }
-    pub fn files(&self) -> &[FileUse<'a>] {
-        &[]
-    }
-    pub fn directory(&self) -> Option<&str> {
-        None
-    }
-    pub fn after_branch_switch(&self) -> bool {
-        false
-    }
-    pub fn git_push(&self) -> Option<Push> {
-        None
-    }
-    pub fn may_commit(&self) -> bool {
-        true
-    }
-}
 
-impl Pattern {
-    pub fn parse_list(text: &str) -> Result<Vec<Self>, PatternError> {
-        Ok(vec![Self(text.into())])
+    /// The command with what is known filled in, quoted where it needs to be.
+    pub fn text(&self) -> String {
+        let words: Vec<Cow<str>> = self
+            .words
+            .iter()
+            .filter(|word| !word.is_appended())
+            .map(Word::display)
+            .collect();
+        words.join(" ")
     }
-    pub fn program_names(&self) -> Option<Vec<&str>> {
-        None
+
+    /// Whether it stands for text that could run anything.
+    pub fn unreadable(&self) -> bool {
+        self.gap.is_some()
     }
-    pub fn grade(&self, _: &Line, _: usize) -> Grade {
-        Grade::Unsure
+
+    pub fn files(&self) -> &[FileUse<'a>] {
+        &self.files
+    }
+
+    /// Where it runs, as seen from where the line starts, unless the line hides that.
+    pub fn directory(&self) -> Option<&str> {
+        self.directory.as_deref()
+    }
+
+    pub fn after_branch_switch(&self) -> bool {
+        self.after_branch_switch
+    }
+
+    /// The name and the arguments.
+    fn command(&self) -> &[Word<'a>] {
+        &self.words[self.assignments..]
+    }
+
+    /// Whether not even the start of the command is known, as in a bare `$CMD`.
+    fn could_be_anything(&self) -> bool {
+        self.unreadable() || !self.command().is_empty() && self.command().iter().all(Word::is_blank)
     }
 }

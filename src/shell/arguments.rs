@@ -1,0 +1,222 @@
+//! Telling a command's options from its operands.
+
+use super::Dialect;
+use super::table::{self, Job, Role, Row, Style};
+use super::word::Word;
+
+#[derive(Clone, Copy)]
+pub(super) enum Argument<'w> {
+    Flag(Flag<'w>),
+    /// A place among the command's words.
+    Operand(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Flag<'w> {
+    /// Without dashes. That of `--` is empty.
+    pub name: &'w str,
+    /// The value, and the place of the word that holds it.
+    pub value: Option<(&'w str, usize)>,
+    pub role: Option<Role>,
+    /// It belongs to a program with subcommands, and not to one of them.
+    pub is_global: bool,
+    /// How many times the options changed hands before it: 1 for the `-f` of `git push -f`.
+    pub level: usize,
+}
+
+/// Follows subcommands and wrappers, so each option is looked up in the row of its owner.
+#[derive(Clone)]
+pub(super) struct Arguments<'w, 'a> {
+    words: &'w [Word<'a>],
+    next: usize,
+    /// The letters of a group such as `-rf` that are still to come.
+    letters: &'w str,
+    program: &'w str,
+    pub row: &'static Row,
+    /// The row of a program whose options may also follow its subcommand.
+    outer: Option<&'static Row>,
+    operands: usize,
+    level: usize,
+    only_operands: bool,
+    dialect: Dialect,
+    /// Options that take a value although no row says so.
+    pub valued: &'w [&'w str],
+}
+
+impl<'w, 'a> Arguments<'w, 'a> {
+    /// `words` starts with the program.
+    pub fn new(words: &'w [Word<'a>], program: &'w str, dialect: Dialect) -> Self {
+        let row = table::program(program, dialect);
+        Self {
+            words,
+            next: 1,
+            letters: "",
+            program,
+            row,
+            outer: None,
+            operands: 0,
+            level: 0,
+            only_operands: false,
+            dialect,
+            valued: &[],
+        }
+    }
+
+    /// The place of the word that comes next.
+    pub fn position(&self) -> usize {
+        self.next
+    }
+
+    /// Goes on to the subcommand's own arguments, and gives the subcommand.
+    pub fn subcommand(&mut self) -> Option<&'w Word<'a>> {
+        let words = self.words;
+        self.find_map(|argument| match argument {
+            Argument::Operand(at) => Some(&words[at]),
+            Argument::Flag(_) => None,
+        })
+    }
+
+    fn flag(&mut self, name: &'w str, attached: Option<&'w str>) -> Flag<'w> {
+        let folds_case = self.row.style == Style::Cmdlet;
+        let own = self.row.role(name, folds_case);
+        let inherited = self
+            .outer
+            .filter(|_| own.is_none())
+            .and_then(|outer| outer.role(name, folds_case));
+        let role = own.or(inherited);
+        let mut value = attached.map(|value| (value, self.next - 1));
+        let needs_value = role.map_or_else(|| self.valued.contains(&name), Role::takes_value);
+        if !self.letters.is_empty() && (needs_value || role.is_some_and(Role::may_have_value)) {
+            value = Some((std::mem::take(&mut self.letters), self.next - 1));
+        }
+        if let Some(word) = self
+            .words
+            .get(self.next)
+            .filter(|_| needs_value && value.is_none())
+        {
+            value = Some((&word.text, self.next));
+            self.next += if matches!(role, Some(Role::Pair)) {
+                2
+            } else {
+                1
+            };
+        }
+        let is_global = inherited.is_some() || matches!(self.row.job, Job::Subcommands { .. });
+        Flag {
+            name,
+            value,
+            role,
+            is_global,
+            level: self.level,
+        }
+    }
+
+    fn operand(&mut self, word: &'w Word) {
+        self.operands += 1;
+        let row = match self.row.job {
+            Job::Subcommands { anywhere } => {
+                self.outer = if anywhere {
+                    self.outer.or(Some(self.row))
+                } else {
+                    None
+                };
+                self.level += usize::from(!anywhere);
+                let row = table::subcommand(self.program, &word.text);
+                self.program = &word.text;
+                row
+            }
+            Job::Wraps { after, .. } if self.operands > after => {
+                self.program = word.program().unwrap_or_default();
+                (self.outer, self.only_operands, self.level) = (None, false, self.level + 1);
+                table::program(self.program, self.dialect)
+            }
+            Job::Interpreter | Job::Shell(_) => {
+                self.level += 1;
+                table::program("", self.dialect)
+            }
+            _ => return,
+        };
+        (self.row, self.operands) = (row, 0);
+    }
+}
+
+impl<'w> Iterator for Arguments<'w, '_> {
+    type Item = Argument<'w>;
+
+    fn next(&mut self) -> Option<Argument<'w>> {
+        if self.letters.is_empty() {
+            let word = self.words.get(self.next)?;
+            self.next += 1;
+            let text = &*word.text;
+            let style = if self.dialect == Dialect::PowerShell
+                && self.program.contains('-')
+                && self.row.options.is_empty()
+            {
+                Style::Cmdlet
+            } else {
+                self.row.style
+            };
+            let (name, is_long) = match text.as_bytes() {
+                _ if self.only_operands => ("", false),
+                [b'-', b'-', ..] => (&text[2..], true),
+                [b'-', _, ..] => (&text[1..], matches!(style, Style::Words | Style::Cmdlet)),
+                [b'+', _, ..] if style == Style::Plus => {
+                    (&text[1..], !matches!(self.row.job, Job::Shell(_)))
+                }
+                [b'/', b'a'..=b'z' | b'A'..=b'Z']
+                    if self.dialect == Dialect::Cmd
+                        || matches!(self.row.job, Job::Shell(Dialect::Cmd)) =>
+                {
+                    (&text[1..], true)
+                }
+                _ => ("", false),
+            };
+            if name.is_empty() && !is_long {
+                self.operand(word);
+                return Some(Argument::Operand(self.next - 1));
+            }
+            self.only_operands = name.is_empty();
+            // Letters that no row knows are a group only if they look like one.
+            let is_group =
+                || name.bytes().all(|byte| byte.is_ascii_alphanumeric()) || self.takes_rest(name);
+            if is_long || !is_group() {
+                let (name, value) = name
+                    .split_once('=')
+                    .map_or((name, None), |(name, value)| (name, Some(value)));
+                return Some(Argument::Flag(self.flag(name, value)));
+            }
+            self.letters = name;
+        }
+        let (name, rest) = self.letters.split_at(self.letters.ceil_char_boundary(1));
+        self.letters = rest;
+        let mut flag = self.flag(name, None);
+        if matches!(self.row.job, Job::Subcommands { .. }) || flag.is_global {
+            flag.value = flag
+                .value
+                .map(|(value, at)| (value.strip_prefix('=').unwrap_or(value), at));
+        }
+        Some(Argument::Flag(flag))
+    }
+}
+
+impl Arguments<'_, '_> {
+    /// Whether one of the first letters takes the rest of the word as its value.
+    fn takes_rest(&self, letters: &str) -> bool {
+        let mut names = (0..letters
+            .bytes()
+            .take(8)
+            .take_while(u8::is_ascii_alphanumeric)
+            .count())
+            .map(|at| &letters[at..=at]);
+        names.any(|name| {
+            let role = self
+                .row
+                .role(name, false)
+                .or_else(|| self.outer?.role(name, false));
+            role.map_or_else(
+                || self.valued.contains(&name),
+                |role| role.takes_value() || role.may_have_value(),
+            )
+        })
+    }
+}
