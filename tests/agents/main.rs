@@ -34,7 +34,8 @@ on_agents! {
     a_missing_program_blocks: qwen claude gemini codex copilot;
     a_rule_grants: claude codex copilot;
     claudes_project_settings_alone_guard: copilot;
-    a_full_context_is_reported_once: qwen;
+    a_full_context_is_reported_once: qwen claude gemini codex;
+    a_refused_prompt_is_not_sent: qwen claude gemini codex copilot;
 }
 
 fn one_policy_holds(host: Host) {
@@ -61,7 +62,10 @@ fn one_policy_holds(host: Host) {
     agent.install(host, "user");
     agent.install(host, "project");
     agent.install(Host::Claude, "project");
+    let doctor = || agent.hookgate(&["doctor", "--host", host.name()]);
+    assert_eq!(doctor().code, i32::from(host == Host::Codex));
     agent.review_hooks();
+    assert_eq!(doctor().code, 0, "{}", doctor().stdout);
 
     let quoted = "printf '%s\\n' \"it's \\\"quoted\\\"\n\ttwice\" '名 {{ cwd }} \\\\' > quoted";
     let news = agent
@@ -166,12 +170,23 @@ fn a_full_context_is_reported_once(host: Host) {
       - { type: rule, events: PostToolUse, if: ContextTokens > 150000, once: crossing, context: Wrap up soon }";
     let agent = Agent::new(host, config);
     agent.install(host, "user");
+    agent.review_hooks();
     let sizes = [100_000, 149_000, 151_000, 152_000, 153_000, 154_000];
     let steps = sizes.map(|tokens| shell(&format!("echo {tokens}")).at_tokens(tokens));
     let news = agent.play(Permissions::Granted, &steps).news();
     let reports: Vec<_> = (0..news.len())
         .filter(|at| news[*at].contains("Wrap up soon"))
         .collect();
-    // The agent writes its transcript in the background, so a hook may be one reply behind.
-    assert!(matches!(reports[..], [3..=4]), "{reports:?}: {news:#?}");
+    // The agent writes its transcript in the background, so a hook may be behind.
+    assert!(matches!(reports[..], [3..=6]), "{reports:?}: {news:#?}");
+}
+
+fn a_refused_prompt_is_not_sent(host: Host) {
+    let config =
+        "hooks: [{ type: command, events: UserPromptSubmit, command: touch asked; exit 2 }]";
+    let agent = Agent::new(host, config);
+    agent.install(host, "user");
+    agent.review_hooks();
+    assert!(agent.play(Permissions::Granted, &[]).times().is_empty());
+    agent.assert_files(&[("asked", true)]);
 }
