@@ -40,6 +40,7 @@ pub(super) struct RawFile {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", default)]
+#[schemars(rename = "Network")]
 pub(super) struct RawNetwork {
     /// Private hosts that every hook may reach: names, `*.suffix`, addresses and CIDR ranges.
     pub allow: List,
@@ -62,6 +63,7 @@ pub(super) enum Private {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
+#[schemars(rename = "ShellSettings")]
 pub(super) struct RawShell {
     /// Programs that run the command which follows them, as `sudo` does.
     pub wrappers: List,
@@ -70,6 +72,7 @@ pub(super) struct RawShell {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", default)]
 #[schemars(extend("required" = ["type", "events"]))]
+#[schemars(rename = "Hook")]
 pub(super) struct RawHook {
     /// What the hook does.
     pub r#type: Option<Type>,
@@ -196,6 +199,7 @@ pub(super) enum Response {
 /// Each example is a shell line, `{write: PATH}`, `{read: PATH}` or a whole event.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
+#[schemars(rename = "Examples")]
 pub(super) struct RawExamples {
     /// The hook fires on these; an `allow` rule grants them.
     pub r#match: Vec<Value>,

@@ -3,6 +3,14 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod commands;
+mod config;
 mod doctor;
+mod faults;
 mod import;
 mod install;
+mod makeup;
+mod order;
+mod replies;
+mod state;
+mod trust;

@@ -46,6 +46,11 @@ impl Sandbox {
         sandbox
     }
 
+    /// A sandbox whose user config has these hooks.
+    pub fn with_hooks(hooks: Value) -> Self {
+        Self::with_config(&format!("{:#}", json!({"hooks": hooks})))
+    }
+
     pub fn configure(&self, yaml: &str) {
         self.write(self.home.join(".config/hookgate/hooks.yaml"), yaml);
     }
@@ -65,6 +70,54 @@ impl Sandbox {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, content).unwrap();
         path
+    }
+
+    /// Writes an executable shell script.
+    pub fn script(&self, path: &str, body: &str) {
+        // A child writes it: a descriptor of ours could leak into another test's fork and keep the file busy.
+        let mut writer = self.program("/bin/sh");
+        writer.env("PATH", "/usr/bin:/bin").args([
+            "-c",
+            r#"mkdir -p "$(dirname "$0")" && cat > "$0" && chmod +x "$0""#,
+            path,
+        ]);
+        assert_eq!(
+            finish(&mut writer, format!("#!/bin/sh\n{body}\n").as_bytes()).code,
+            0
+        );
+    }
+
+    /// Really runs a shell line in the project, as someone who may commit.
+    pub fn sh(&self, line: &str) -> Finished {
+        self.write(
+            "../.gitconfig",
+            "[user]\nname = test\nemail = test@example.com\n",
+        );
+        finish(self.program("sh").args(["-c", line]), b"")
+    }
+
+    /// Every file in the state and cache folders.
+    pub fn stored_files(&self) -> Vec<PathBuf> {
+        let (mut files, mut folders) = (
+            Vec::new(),
+            vec![self.state(), self.home.join(".cache/hookgate")],
+        );
+        while let Some(folder) = folders.pop() {
+            for path in std::fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+            {
+                if path.is_dir() {
+                    &mut folders
+                } else {
+                    &mut files
+                }
+                .push(path);
+            }
+        }
+        files
     }
 
     /// A file's text, which is empty if there is no such file.
@@ -123,6 +176,10 @@ impl Sandbox {
             name,
             json!({"tool_name": "Bash", "tool_input": {"command": line}}),
         )
+    }
+
+    pub fn write_event(&self, name: &str, path: &str) -> Value {
+        self.event(name, json!({"tool_name": "Write", "tool_input": {"file_path": self.project.join(path), "content": ""}}))
     }
 
     /// Hands `payload` to `hookgate run`, which must always exit 0 with one JSON object.

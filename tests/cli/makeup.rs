@@ -1,0 +1,162 @@
+//! What a host cannot do is made up for.
+
+use crate::common::{Reply, Sandbox, Server};
+use crate::order::{rewrite, rule, with};
+use serde_json::json;
+
+#[test]
+fn context_and_notices_wait_for_an_event_that_takes_them() {
+    let sandbox = Sandbox::with_hooks(
+        json!([{"type": "rule", "events": "PreToolUse", "context": "mind the freeze", "notice": "a freeze\u{1b}[2J"}]),
+    );
+    sandbox
+        .run("qwen", &sandbox.bash_event("PreToolUse", "ls"))
+        .assert_silent();
+    let after = sandbox.bash_event("PostToolUse", "ls");
+    sandbox
+        .run("qwen", &with(after.clone(), "session_id", "other"))
+        .assert_silent();
+    sandbox
+        .run("qwen", &with(after.clone(), "agent_id", "sub"))
+        .assert_silent();
+    assert_eq!(sandbox.run("qwen", &after).context(), "mind the freeze");
+    sandbox.run("qwen", &after).assert_silent();
+
+    let stop = sandbox.event("Stop", json!({}));
+    assert_eq!(sandbox.run("qwen", &stop).notice(), r"a freeze\u{1b}[2J");
+    sandbox.run("qwen", &stop).assert_silent();
+}
+
+#[test]
+fn a_host_that_cannot_ask_denies() {
+    let sandbox = Sandbox::with_hooks(json!([rule("Bash", "ask")]));
+    sandbox
+        .run("codex", &sandbox.bash_event("PreToolUse", "ls"))
+        .assert("deny", "approval");
+}
+
+#[test]
+fn a_host_that_cannot_rewrite_is_given_the_input_and_may_then_use_it() {
+    let prefix = r#"printf '{"updatedInput": {"command": "nice %s"}}' "$(echo "$TOOL_ARGS" | cut -d '"' -f 4)""#;
+    let sandbox = Sandbox::with_hooks(json!([with(rewrite(""), "command", prefix)]));
+    sandbox
+        .run("qwen", &sandbox.bash_event("PreToolUse", "make"))
+        .assert("deny", r#"{"command":"nice make"}"#);
+    sandbox
+        .run("qwen", &sandbox.bash_event("PreToolUse", "nice make"))
+        .assert_silent();
+}
+
+#[test]
+fn a_refusal_after_a_tool_becomes_context() {
+    let sandbox = Sandbox::with_hooks(json!([with(rule("Bash", "deny"), "events", "PostToolUse")]));
+    let answer = sandbox.run("qwen", &sandbox.bash_event("PostToolUse", "ls"));
+    assert_eq!(
+        (answer.decision(), answer.context()),
+        ("", "[rule-1] deny Bash")
+    );
+}
+
+#[test]
+fn a_grant_moves_to_permission_request() {
+    let sandbox = Sandbox::with_hooks(json!([
+        rule("Bash(git:*)", "allow"),
+        rule("Bash(git push:*)", "deny")
+    ]));
+    for host in ["qwen", "codex"] {
+        sandbox
+            .run(host, &sandbox.bash_event("PreToolUse", "git status"))
+            .assert_silent();
+        sandbox
+            .run(host, &sandbox.bash_event("PermissionRequest", "git status"))
+            .assert("allow", "");
+        sandbox
+            .run(host, &sandbox.bash_event("PermissionRequest", "git push"))
+            .assert_silent();
+        sandbox
+            .run(
+                host,
+                &sandbox.bash_event("PermissionRequest", "git status; make"),
+            )
+            .assert_silent();
+    }
+}
+
+#[test]
+fn a_gateway_is_asked_once_about_a_call_that_raises_two_events() {
+    for (host, events) in [
+        ("qwen", ["PermissionRequest", "PreToolUse"]),
+        ("codex", ["PreToolUse", "PermissionRequest"]),
+    ] {
+        let server = Server::always(Reply::json(
+            200,
+            r#"{"hookSpecificOutput": {"permissionDecision": "allow"}}"#,
+        ));
+        let sandbox = Sandbox::with_hooks(
+            json!([{"type": "http", "events": "PreToolUse", "url": server.url}]),
+        );
+        for event in events {
+            let expected = if event == "PermissionRequest" {
+                "allow"
+            } else {
+                ""
+            };
+            assert_eq!(
+                sandbox
+                    .run(host, &sandbox.bash_event(event, "make"))
+                    .decision(),
+                expected,
+                "{host} {event}"
+            );
+        }
+        assert_eq!(server.received().len(), 1, "{host}");
+        sandbox.run(host, &sandbox.bash_event("PreToolUse", "make"));
+        assert_eq!(server.received().len(), 2, "{host}");
+    }
+}
+
+#[test]
+fn the_fourth_refused_stop_in_a_row_is_overruled() {
+    let sandbox = Sandbox::with_hooks(json!([
+        {"type": "rule", "events": "Stop", "decision": "deny", "message": "Run the <tests> first"},
+        {"type": "rule", "events": "UserPromptSubmit", "context": "a real prompt"},
+    ]));
+    for host in ["claude", "qwen"] {
+        let stop = || sandbox.run(host, &sandbox.event("Stop", json!({})));
+        let prompt = |text: &str| {
+            sandbox.run(
+                host,
+                &sandbox.event("UserPromptSubmit", json!({"prompt": text})),
+            )
+        };
+        stop().assert("deny", "tests");
+        assert_eq!(prompt("go on").context(), "a real prompt");
+        for _ in 0..3 {
+            let answer = stop();
+            answer.assert("deny", "tests");
+            if host == "qwen" {
+                prompt(answer.reason()).assert_silent();
+            }
+        }
+        let overruled = stop();
+        assert!(
+            overruled.decision().is_empty() && overruled.notice().contains("3 refusals"),
+            "{host}: {overruled:?}"
+        );
+        stop().assert("deny", "tests");
+    }
+}
+
+#[test]
+fn an_answer_stays_below_what_hosts_read() {
+    let sandbox = Sandbox::with_hooks(json!([with(
+        rule("Bash", "deny"),
+        "message",
+        "{{ tool_input.command }}"
+    )]));
+    let answer = sandbox.run(
+        "qwen",
+        &sandbox.bash_event("PreToolUse", &format!("echo '{}'", "\u{1}".repeat(1 << 20))),
+    );
+    assert!(answer.decision() == "deny" && answer.0.to_string().len() < 1 << 20);
+}
