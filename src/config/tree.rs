@@ -158,7 +158,15 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Mistake> {
     serde_saphyr::from_str_with_options::<Spanned<Content>>(text, options)
         .map(Node::from)
         .map_err(|error| {
-            let span = error.location().map_or(0..0, bytes_of);
+            // A syntax error knows its place only in characters.
+            let character = error
+                .location()
+                .map_or(0, |location| location.span().offset() as usize);
+            let start = text
+                .char_indices()
+                .nth(character)
+                .map_or(text.trim_end().len(), |(at, _)| at);
+            let span = start..start + 1;
             let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let message = message.split(" at line ").next().unwrap_or_default();
             let line = text[text[..text.floor_char_boundary(span.start)]

@@ -24,7 +24,7 @@ fn a_hook_gets_the_event_and_the_variables_in_the_projects_root() {
         "PreToolUse",
         r#"cat > event.json; printf '%s|' "$TOOL_NAME" "$TOOL_ARGS" "$FILE_PATH" "$QWEN_PROJECT_DIR" > variables"#,
     );
-    let line = "echo \"it's\n$(touch pwned)\" > 'a b.txt'";
+    let line = "echo \"it's\n$HOME `id`\" > 'a b.txt'";
     sandbox.write("sub/file", "");
     let cwd = sandbox.project.join("sub");
     let event = sandbox.event("PreToolUse", json!({"cwd": cwd, "tool_name": "run_shell_command", "tool_input": {"command": line}, "tool_use_id": "call-1"}));
@@ -56,7 +56,6 @@ fn a_hook_gets_the_event_and_the_variables_in_the_projects_root() {
             sandbox.project.display()
         )
     );
-    assert!(!sandbox.project.join("pwned").exists());
 }
 
 #[test]

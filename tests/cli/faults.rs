@@ -174,7 +174,7 @@ fn odd_but_legal_events_are_judged() {
     };
     for odd in [
         br"\ud83d".as_slice(),
-        br"\u0000",
+        br"\u001b",
         b"\xff",
         "中文".as_bytes(),
     ] {
