@@ -5,8 +5,8 @@ use super::{Mode, View, Visit};
 use crate::event::tool::Role;
 use crate::event::{Event, EventKind};
 use crate::hook::reply::Reply;
-use crate::hook::{Hook, Work};
-use crate::host::{self, Can};
+use crate::hook::{Hook, Matcher, Work};
+use crate::host::{self, Can, Host};
 use crate::session::{RememberedReply, push_bounded};
 use crate::verdict::{Decision, Verdict, append};
 use crate::{clip, mask, trace};
@@ -30,6 +30,9 @@ pub(super) fn complete(visit: Visit, event: &Event, verdict: &mut Verdict, may_g
     if event.kind.is_stop() {
         cap_stops(visit, event, verdict);
     }
+    if event.kind == EventKind::SessionStart && event.host == Host::Claude && !visit.is_remote() {
+        watch_files(visit, verdict);
+    }
     if event.kind == EventKind::PermissionRequest
         && verdict.decision.is_none()
         && may_grant
@@ -51,6 +54,33 @@ pub(super) fn complete(visit: Visit, event: &Event, verdict: &mut Verdict, may_g
         if before.decision == Some(Decision::Allow) && before.updated_input.is_none() {
             verdict.merge(Verdict::new(Decision::Allow, before.reason));
         }
+    }
+}
+
+/// Claude Code watches the files that its own FileChanged matchers name. Ours it must be told of.
+fn watch_files(visit: Visit, verdict: &mut Verdict) {
+    let (config, project) = (visit.engine.config(), visit.engine.project());
+    if !config.events().contains(EventKind::FileChanged) {
+        return;
+    }
+    let hooks = config
+        .hooks()
+        .filter(|hook| hook.events.contains(EventKind::FileChanged));
+    let names = hooks
+        .flat_map(|hook| &hook.matcher)
+        .flat_map(Matcher::alternatives);
+    let paths = names.map(|name| {
+        project
+            .join(name.replace('\\', ""))
+            .to_string_lossy()
+            .into()
+    });
+    let watched = verdict
+        .host_fields
+        .get_or_insert_default()
+        .entry("watchPaths");
+    if let Some(watched) = watched.or_insert(serde_json::json!([])).as_array_mut() {
+        watched.extend(paths);
     }
 }
 

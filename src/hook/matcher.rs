@@ -52,6 +52,14 @@ impl Matcher {
             || call.patch().is_some() && self.matches_name("Write")
     }
 
+    /// The parts between its bars.
+    pub fn alternatives(&self) -> Vec<&str> {
+        match self {
+            Self::Names(names) => names.iter().map(String::as_str).collect(),
+            Self::Pattern(regex) => regex.get().as_str().split('|').collect(),
+        }
+    }
+
     fn matches_name(&self, given: &str) -> bool {
         match self {
             Self::Names(names) => names.iter().any(|name| {

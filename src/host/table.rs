@@ -131,7 +131,7 @@ const CLAUDE: &[Support] = &[
     row(ElicitationResult, &[]),
     row(FileChanged, &[OnDemand]),
     row(MessageDisplay, &[OnDemand]),
-    row(WorktreeCreate, &[OnDemand]),
+    // Not WorktreeCreate: it takes whatever a hook prints for the new folder's path, even `{}`.
     row(WorktreeRemove, &[OnDemand]),
 ];
 

@@ -22,6 +22,9 @@ pub(crate) enum Shortfall {
 impl std::fmt::Display for Shortfall {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Event(EventKind::WorktreeCreate) => {
+                write!(out, "cannot hand WorktreeCreate to hookgate")
+            }
             Self::Event(event) => write!(out, "never raises {event}"),
             Self::Fact(fact) => write!(out, "never tells {fact}, so a comparison with it is no"),
             Self::Ask => write!(out, "cannot ask you, so an ask becomes a refusal"),

@@ -35,6 +35,7 @@ on_agents! {
     a_rule_grants: claude codex copilot;
     claudes_project_settings_alone_guard: copilot;
     a_full_context_is_reported_once: qwen claude gemini codex;
+    a_named_file_is_watched: claude;
     a_refused_prompt_is_not_sent: qwen claude gemini codex copilot;
 }
 
@@ -189,4 +190,17 @@ fn a_refused_prompt_is_not_sent(host: Host) {
     agent.review_hooks();
     assert!(agent.play(Permissions::Granted, &[]).times().is_empty());
     agent.assert_files(&[("asked", true)]);
+}
+
+fn a_named_file_is_watched(host: Host) {
+    let config = "hooks: [{ type: command, events: FileChanged, matcher: a.txt|b.txt, command: touch noticed }]";
+    let agent = Agent::new(host, config);
+    agent.sandbox.write("b.txt", "");
+    agent.sandbox.write(
+        "change",
+        "for _ in $(seq 60); do [ -e noticed ] || { date >> b.txt; sleep 1; }; done",
+    );
+    agent.install(host, "user");
+    agent.play(Permissions::Granted, &[shell("sh change")]);
+    agent.assert_files(&[("noticed", true)]);
 }

@@ -38,6 +38,9 @@ impl Handler {
                     .unwrap_or_default()
             ));
         };
+        if event == EventKind::WorktreeCreate {
+            return Err("the agent reads such a hook's output as a path, so keep it there".into());
+        }
         for fields in [&mut group, &mut rest] {
             fields.retain(|_, value| !value.is_null());
         }
