@@ -31,6 +31,7 @@ mod engine;
 mod event;
 mod fact;
 mod files;
+mod gateway;
 mod git;
 mod grade;
 mod hook;

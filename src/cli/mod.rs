@@ -10,6 +10,7 @@ mod install;
 mod log;
 mod outbox;
 mod run;
+mod serve;
 mod style;
 mod trust;
 
@@ -56,6 +57,8 @@ enum Command {
     /// Show, send or delete the queued async requests
     Outbox(outbox::Args),
     Run(run::Args),
+    /// Serve a config to a team, over HTTP
+    Serve(serve::Args),
     /// Print the config's JSON Schema, for editors
     #[command(after_help = "Example:\n  hookgate schema > hookgate.schema.json")]
     Schema,
@@ -106,6 +109,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Trust(args) => return trust::run(args),
         Command::Untrust => return trust::untrust(),
         Command::Outbox(args) => return outbox::run(args),
+        Command::Serve(args) => return serve::run(args),
         Command::Run(_) => anyhow::bail!("`run` must be the first argument"),
         Command::Schema => anstream::println!("{:#}", crate::config::schema()),
         Command::Completions { shell } => {

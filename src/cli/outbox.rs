@@ -2,9 +2,11 @@
 
 use super::style::{BAD, BOLD, DIM, WARN, count};
 use crate::clip::printable;
-use crate::outbox::{Outbox, Queue, Shelf, Stored, Worker};
+use crate::gateway::{Nats, NatsOptions};
+use crate::outbox::{Outbox, Queue, Shelf, Shelves, Stored, Worker};
 use crate::platform::Folders;
 use anstream::{eprintln, println};
+use anyhow::{Error, Result, ensure};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
@@ -23,6 +25,8 @@ const SHOWN: usize = 20;
 pub(super) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
+    #[command(flatten)]
+    nats: NatsOptions,
 }
 
 #[derive(clap::Subcommand)]
@@ -43,7 +47,8 @@ enum Action {
     Retry {
         /// Ids of entries or events, or names of hooks [default: all]
         which: Vec<String>,
-        #[arg(long, hide = true, conflicts_with = "which")]
+        /// Every parked request
+        #[arg(long, conflicts_with = "which")]
         all: bool,
     },
     /// Delete requests without sending them
@@ -64,42 +69,25 @@ enum Action {
     Work { lane: String, root: PathBuf },
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<ExitCode> {
+    let action = args.action.unwrap_or(Action::List { json: false });
     let outbox = Outbox::new(&Folders::from_environment(), Worker::CurrentProgram);
-    let is_fine = match args.action.unwrap_or(Action::List { json: false }) {
-        Action::List { json } => {
-            let printed = if json {
-                print_json(&outbox)
-            } else {
-                print_list(&outbox)
-            };
-            printed.is_ok()
-                || printed.is_err_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-        }
-        Action::Flush { wait } => flush(&outbox, wait),
-        Action::Retry { which, .. } => retry(&outbox, &which)?,
-        Action::Drop { which, parked, .. } => {
-            let mut dropped = 0;
-            for shelf in [Shelf::Waiting, Shelf::Parked]
-                .into_iter()
-                .filter(|shelf| !parked || *shelf == Shelf::Parked)
-            {
-                dropped += outbox
-                    .discard(shelf, |stored| is_chosen(stored, &which))
-                    .map_err(anyhow::Error::msg)?;
-            }
-            anyhow::ensure!(
-                dropped > 0 || which.is_empty(),
-                "no request in the outbox matches `{}`",
-                which.join(" ")
-            );
-            println!("Dropped {}.", count(dropped, "request"));
-            true
-        }
+    let is_fine = match action {
         Action::Work { lane, root } => {
             Outbox::at(root, Worker::CurrentProgram).work(&lane);
             true
         }
+        _ if args.nats.is_given() => {
+            ensure!(
+                !matches!(action, Action::Flush { .. }),
+                "what waits in NATS is sent by the gateway's replicas"
+            );
+            let runtime = tokio::runtime::Runtime::new()?;
+            manage(&runtime.block_on(Nats::connect(&args.nats))?, &action)?
+        }
+        Action::Flush { wait } => flush(&outbox, wait)?,
+        Action::Retry { .. } => manage(&outbox, &action)? & flush(&outbox, Duration::ZERO)?,
+        _ => manage(&outbox, &action)?,
     };
     Ok(if is_fine {
         ExitCode::SUCCESS
@@ -108,76 +96,137 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn is_chosen(stored: &Stored, which: &[String]) -> bool {
-    let names = |name: &String| {
-        stored
-            .entry
-            .as_ref()
-            .is_ok_and(|entry| [&entry.request.hook, &entry.request.event_id].contains(&name))
+/// What can be done with either store.
+fn manage(store: &impl Shelves, action: &Action) -> Result<bool> {
+    let result = match action {
+        Action::Retry { which, .. } => return retry(store, which),
+        Action::Drop {
+            which,
+            parked: true,
+            ..
+        } => discard(store, &[Shelf::Parked], which),
+        Action::Drop { which, .. } => discard(store, &[Shelf::Waiting, Shelf::Parked], which),
+        Action::List { json: true } => print_json(store),
+        _ => print_list(store),
     };
-    which.is_empty() || which.iter().any(|name| name == stored.id() || names(name))
+    match result {
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) =>
+        {
+            Err(error)
+        }
+        _ => Ok(true),
+    }
 }
 
-fn retry(outbox: &Outbox, which: &[String]) -> anyhow::Result<bool> {
-    let (mut found, mut is_fine) = (false, true);
-    for stored in outbox
-        .list(Shelf::Parked)
-        .filter(|stored| is_chosen(stored, which))
-    {
-        found = true;
-        let id = stored.id().to_owned();
-        let result = match &stored.entry {
-            Ok(entry) if entry.history.progress.in_doubt && !which.contains(&id) => Err(format!(
-                "it may have gone through. If it has not, run `hookgate outbox retry {id}`"
-            )),
-            _ => outbox.retry(stored),
-        };
-        if let Err(why) = result {
-            eprintln!("{WARN}{id} stays parked{WARN:#}: {}", printable(&why));
-            is_fine = false;
+/// The entries that `which` names; all if it is empty.
+fn chosen<S: Shelves>(
+    store: &S,
+    shelf: Shelf,
+    which: &[String],
+) -> impl Iterator<Item = Result<Stored<S::Place>>> {
+    let is_named = |stored: &Stored<S::Place>, name: &String| {
+        *name == stored.id
+            || stored
+                .entry
+                .as_ref()
+                .is_ok_and(|entry| [&entry.request.hook, &entry.request.event_id].contains(&name))
+    };
+    store
+        .list(shelf)
+        .map(|stored| stored.map_err(Error::msg))
+        .filter(move |stored| match stored {
+            Ok(stored) => which.is_empty() || which.iter().any(|name| is_named(stored, name)),
+            Err(_) => true,
+        })
+}
+
+fn discard(store: &impl Shelves, shelves: &[Shelf], which: &[String]) -> Result<()> {
+    let mut dropped = 0;
+    for &shelf in shelves {
+        for stored in chosen(store, shelf, which) {
+            store.discard(shelf, &stored?.place).map_err(Error::msg)?;
+            dropped += 1;
         }
     }
-    anyhow::ensure!(
-        found || which.is_empty(),
+    ensure!(
+        dropped > 0 || which.is_empty(),
+        "no request in the outbox matches `{}`",
+        which.join(" ")
+    );
+    println!("Dropped {}.", count(dropped, "request"));
+    Ok(())
+}
+
+fn retry(store: &impl Shelves, which: &[String]) -> Result<bool> {
+    let (mut queued, mut left) = (0, 0);
+    for stored in chosen(store, Shelf::Parked, which) {
+        let Stored { id, place, entry } = stored?;
+        let renewed =
+            entry.and_then(
+                |entry| match entry.history.progress.in_doubt && !which.contains(&id) {
+                    true => Err(format!(
+                        "it may have gone through. If it has not, run `hookgate outbox retry {id}`"
+                    )),
+                    false => entry.renewed(),
+                },
+            );
+        match renewed.and_then(|entry| store.unpark(&place, &entry)) {
+            Ok(()) => queued += 1,
+            Err(why) => {
+                eprintln!("{WARN}{id} stays parked{WARN:#}: {}", printable(&why));
+                left += 1;
+            }
+        }
+    }
+    ensure!(
+        queued + left > 0 || which.is_empty(),
         "no parked request matches `{}`",
         which.join(" ")
     );
-    Ok(flush(outbox, Duration::ZERO) && is_fine)
+    println!("Queued {} again.", count(queued, "request"));
+    Ok(left == 0)
 }
 
-fn flush(outbox: &Outbox, wait: Duration) -> bool {
+fn totals(store: &impl Shelves) -> Result<[usize; 2]> {
+    Ok([
+        store.count(Shelf::Waiting).map_err(Error::msg)?,
+        store.count(Shelf::Parked).map_err(Error::msg)?,
+    ])
+}
+
+fn flush(outbox: &Outbox, wait: Duration) -> Result<bool> {
     let flushed = outbox.flush(wait);
     for problem in flushed.problems.iter().take(SHOWN) {
         eprintln!("{BAD}not delivered{BAD:#}: {}", printable(problem));
     }
-    let (waiting, parked) = (outbox.count(Shelf::Waiting), outbox.count(Shelf::Parked));
+    let [waiting, parked] = totals(outbox)?;
     println!(
         "Delivered {}. {waiting} waiting, {parked} parked.",
         count(flushed.delivered, "request")
     );
     outbox.resume();
-    flushed.problems.is_empty() && parked == 0
+    Ok(flushed.problems.is_empty() && parked == 0)
 }
 
-fn state(shelf: Shelf) -> &'static str {
-    if shelf == Shelf::Parked {
-        "parked"
-    } else {
-        "waiting"
-    }
-}
-
-fn print_list(outbox: &Outbox) -> std::io::Result<()> {
+fn print_list(store: &impl Shelves) -> Result<()> {
     let mut out = anstream::stdout().lock();
-    let totals = [Shelf::Waiting, Shelf::Parked].map(|shelf| (shelf, outbox.count(shelf)));
-    for (shelf, total) in totals.into_iter().filter(|(_, total)| *total > 0) {
+    let totals = totals(store)?;
+    for (shelf, total) in [Shelf::Waiting, Shelf::Parked]
+        .into_iter()
+        .zip(totals)
+        .filter(|(_, total)| *total > 0)
+    {
         writeln!(
             out,
             "{BOLD}{} {}{BOLD:#}",
             count(total, "request"),
-            state(shelf)
+            shelf.name()
         )?;
-        for stored in outbox.list(shelf).take(SHOWN) {
+        for stored in chosen(store, shelf, &[]).take(SHOWN) {
+            let stored = stored?;
             let (summary, error) = match &stored.entry {
                 Ok(entry) => {
                     let age =
@@ -197,7 +246,7 @@ fn print_list(outbox: &Outbox) -> std::io::Result<()> {
                 }
                 Err(why) => (why.clone(), None),
             };
-            writeln!(out, "  {}  {}", stored.id(), printable(&summary))?;
+            writeln!(out, "  {}  {}", stored.id, printable(&summary))?;
             if let Some(error) = error {
                 writeln!(out, "                {DIM}{}{DIM:#}", printable(error))?;
             }
@@ -210,29 +259,31 @@ fn print_list(outbox: &Outbox) -> std::io::Result<()> {
             )?;
         }
     }
-    match totals {
-        [(_, 0), (_, 0)] => writeln!(out, "The outbox is empty."),
-        [_, (_, 0)] => writeln!(out, "\n`hookgate outbox flush` tries them now."),
+    Ok(match totals {
+        [0, 0] => writeln!(out, "The outbox is empty."),
+        [_, 0] => Ok(()),
         _ => writeln!(
             out,
             "\n`hookgate outbox retry` sends parked requests again, and `hookgate outbox drop ID` deletes one."
         ),
-    }
+    }?)
 }
 
-fn print_json(outbox: &Outbox) -> std::io::Result<()> {
+fn print_json(store: &impl Shelves) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    outbox
-        .list(Shelf::Waiting)
-        .chain(outbox.list(Shelf::Parked))
-        .try_for_each(|stored| writeln!(out, "{}", describe(&stored)))
+    for shelf in [Shelf::Waiting, Shelf::Parked] {
+        for stored in chosen(store, shelf, &[]) {
+            writeln!(out, "{}", describe(shelf, &stored?))?;
+        }
+    }
+    Ok(())
 }
 
-fn describe(stored: &Stored) -> Value {
+fn describe<Place>(shelf: Shelf, stored: &Stored<Place>) -> Value {
     match &stored.entry {
         Ok(entry) => json!({
-            "id": stored.id(),
-            "state": state(stored.shelf),
+            "id": stored.id,
+            "state": shelf.name(),
             "hook": entry.request.hook,
             "event_id": entry.request.event_id,
             "to": entry.request.target.label(),
@@ -241,6 +292,6 @@ fn describe(stored: &Stored) -> Value {
             "error": entry.history.error,
             "request": entry.request.preview(),
         }),
-        Err(why) => json!({"id": stored.id(), "state": state(stored.shelf), "error": why}),
+        Err(why) => json!({"id": stored.id, "state": shelf.name(), "error": why}),
     }
 }

@@ -8,7 +8,7 @@ use crate::outbox::Worker;
 use crate::platform::{self, Folders};
 use crate::setup::{Scope, duplicate};
 use crate::trace::{HookOutcome, Log, Record};
-use crate::verdict::{Decision, Verdict};
+use crate::verdict::Decision;
 use crate::{Engine, Outcome, clip};
 use lexopt::prelude::*;
 use serde_json::{Value, json};
@@ -200,20 +200,8 @@ struct Caller {
 }
 
 impl Caller {
-    /// The answer when the hooks cannot be asked: a refusal, unless the event is known to be no gate.
     fn trouble(self, cause: &str) -> Value {
-        let kind = self.kind.unwrap_or(EventKind::PreToolUse);
-        let Some(support) = self.host.support(kind) else {
-            return json!({});
-        };
-        let words = format!("[hookgate] The hooks could not be asked: {cause}");
-        let mut verdict = if kind.is_gate() {
-            Verdict::new(Decision::Deny, words)
-        } else {
-            Verdict::with_notice(words)
-        };
-        host::fit(support, &mut verdict);
-        host::render(self.host, support, &verdict)
+        host::trouble(self.host, self.kind, cause)
     }
 
     fn report(self, cause: &str) -> Value {
@@ -268,7 +256,7 @@ fn read_event(args: &Args) -> Result<Event, (EventError, Option<EventKind>)> {
     };
     match reading {
         Ok(reading) => Ok(reading.into_event(String::from_utf8(bytes).unwrap_or_default())),
-        Err(error) => Err((error, seeming_kind(&bytes))),
+        Err(error) => Err((error, host::seeming_kind(&bytes))),
     }
 }
 
@@ -278,15 +266,4 @@ fn read_more(stdin: &mut impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
     let length = stdin.read(&mut bytes[start..]);
     bytes.truncate(start + *length.as_ref().unwrap_or(&0));
     length
-}
-
-/// The event that a payload names first, though it cannot be read.
-fn seeming_kind(bytes: &[u8]) -> Option<EventKind> {
-    const KEY: &[u8] = b"\"hook_event_name\"";
-    let mut names = memchr::memmem::find_iter(bytes, KEY).map(|at| {
-        let name = bytes[at + KEY.len()..].split(|byte| *byte == b'"').nth(1)?;
-        EventKind::from_name(std::str::from_utf8(name).ok()?)
-    });
-    // A second one may be the real one, with the first inside a tool's arguments.
-    names.next().filter(|_| names.next().is_none())?
 }

@@ -10,12 +10,14 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod transcript;
+mod trouble;
 
 pub(crate) use answer::{fit, render};
 pub(crate) use read::{Reading, all_fields, own_payload, with_input};
 use serde::{Deserialize, Serialize};
 pub(crate) use table::{Can, Support};
 pub(crate) use transcript::{Usage, usage_in_event, usage_in_transcript};
+pub(crate) use trouble::{seeming_kind, trouble};
 
 /// A coding agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]

@@ -3,7 +3,8 @@
 use super::entry::{Entry, now};
 use super::pace::{Pace, backoff};
 use crate::request::{Failure, Progress, Retry, Target};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
 /// An entry is parked once it is this old and its endpoint has failed [`OUTAGE`] times in a row,
@@ -66,6 +67,20 @@ pub(crate) enum News<'a> {
 
 pub(crate) type Listener = Arc<dyn Fn(News) + Send + Sync>;
 
+/// Each round holds this for reading.
+static ROUNDS: RwLock<()> = RwLock::new(());
+static IS_HALTED: AtomicBool = AtomicBool::new(false);
+
+/// For a process that is about to end: no new round starts, and those under way get `patience` to
+/// finish, so that they are neither repeated nor left in doubt.
+pub(crate) fn halt(patience: Duration) {
+    IS_HALTED.store(true, SeqCst);
+    let end = Instant::now() + patience;
+    while ROUNDS.try_write().is_err() && Instant::now() < end {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 /// Works through one lane.
 pub(crate) struct Courier {
     listener: Listener,
@@ -88,6 +103,10 @@ impl Courier {
     }
 
     pub fn round<L: Lane>(&mut self, lane: &mut L) -> Result<Step, String> {
+        let _under_way = ROUNDS.read();
+        if IS_HALTED.load(SeqCst) {
+            return Ok(Step::Wait(Duration::from_secs(1)));
+        }
         let pace = lane.pace(|pace| pace.clone())?;
         if let Some(wait) = pace
             .pause(now())

@@ -12,6 +12,7 @@
 
 use super::courier::{Fate, Lane};
 use super::entry::{Entry, now};
+use super::manage::Shelf;
 use super::pace::{Pace, until};
 use crate::{files, platform};
 use std::collections::VecDeque;
@@ -24,12 +25,6 @@ const BLOCK_BYTES: u64 = 4096;
 /// For each lane by itself, so that a dead endpoint cannot use up the room of the others.
 const MAX_LANE_BYTES: u64 = 256 << 20;
 const MAX_NEWS_BYTES: u64 = 64 << 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shelf {
-    Waiting,
-    Parked,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Disk {
@@ -137,11 +132,7 @@ fn append(path: &Path) -> io::Result<File> {
 
 impl Disk {
     fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.root.join(if shelf == Shelf::Waiting {
-            "waiting"
-        } else {
-            "parked"
-        })
+        self.root.join(shelf.name())
     }
 
     pub fn path(&self, shelf: Shelf, lane: &str, name: &Name) -> PathBuf {
@@ -371,19 +362,9 @@ impl Lane for DiskLane<'_> {
         // The turn keeps other processes out, and this lock our own threads.
         let _alone = self.listed();
         let path = self.disk.lane_file(destination(self.lane), "json");
-        let before: Pace = fs::read(&path)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default();
-        let mut pace = before.clone();
-        let result = change(&mut pace);
-        if pace != before {
-            write(
-                &path,
-                &serde_json::to_vec(&pace).expect("it is plain data"),
-                false,
-            )
-            .map_err(|error| self.disk.explain(error))?;
+        let (result, changed) = Pace::change_stored(&fs::read(&path).unwrap_or_default(), change);
+        if let Some(bytes) = changed {
+            write(&path, &bytes, false).map_err(|error| self.disk.explain(error))?;
         }
         Ok(result)
     }

@@ -1,7 +1,7 @@
 //! What the user can do with the outbox: look at it, flush it, retry and drop entries.
 
 use super::courier::{Courier, Fate, Listener, News, Step};
-use super::disk::{DiskLane, Name, Shelf};
+use super::disk::{DiskLane, Name};
 use super::{Entry, Outbox};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -9,19 +9,42 @@ use std::time::{Duration, Instant};
 /// A flush sits out a rate limit of up to this long, even if it was not told to wait.
 const LONGEST_LIMIT: Duration = Duration::from_secs(65);
 
-/// An entry where it lies.
-pub(crate) struct Stored {
-    pub shelf: Shelf,
-    lane: String,
-    name: Name,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shelf {
+    Waiting,
+    Parked,
+}
+
+impl Shelf {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Parked => "parked",
+        }
+    }
+}
+
+/// An entry, and the `Place` where its store keeps it.
+pub(crate) struct Stored<Place> {
+    pub id: String,
+    pub place: Place,
     /// The error says why it cannot be read.
     pub entry: Result<Entry, String>,
 }
 
-impl Stored {
-    pub fn id(&self) -> &str {
-        &self.name.id
-    }
+/// A store of entries, as its user sees it.
+pub(crate) trait Shelves {
+    type Place;
+
+    fn count(&self, shelf: Shelf) -> Result<usize, String>;
+
+    /// Each entry is read only when the iterator reaches it.
+    fn list(&self, shelf: Shelf) -> impl Iterator<Item = Result<Stored<Self::Place>, String>>;
+
+    /// Queues `entry` in the stead of the parked one at `place`.
+    fn unpark(&self, place: &Self::Place, entry: &Entry) -> Result<(), String>;
+
+    fn discard(&self, shelf: Shelf, place: &Self::Place) -> Result<(), String>;
 }
 
 #[derive(Debug, Default)]
@@ -32,57 +55,61 @@ pub(crate) struct Flushed {
     pub problems: Vec<String>,
 }
 
-impl Outbox {
-    pub fn count(&self, shelf: Shelf) -> usize {
-        self.disk
+impl Shelves for Outbox {
+    type Place = (String, Name);
+
+    fn count(&self, shelf: Shelf) -> Result<usize, String> {
+        Ok(self
+            .disk
             .lanes(shelf)
             .iter()
             .map(|lane| self.disk.entries(shelf, lane).len())
-            .sum()
+            .sum())
     }
 
-    /// Each entry is read only when the iterator reaches it.
-    pub fn list(&self, shelf: Shelf) -> impl Iterator<Item = Stored> {
-        self.disk
-            .lanes(shelf)
-            .into_iter()
-            .flat_map(move |lane| self.list_lane(shelf, lane))
-    }
-
-    fn list_lane(&self, shelf: Shelf, lane: String) -> impl Iterator<Item = Stored> {
-        self.disk
-            .entries(shelf, &lane)
-            .into_iter()
-            .filter_map(move |name| {
-                let entry = self.disk.read(shelf, &lane, &name)?;
-                Some(Stored {
-                    shelf,
-                    lane: lane.clone(),
-                    name,
-                    entry,
+    fn list(&self, shelf: Shelf) -> impl Iterator<Item = Result<Stored<Self::Place>, String>> {
+        self.disk.lanes(shelf).into_iter().flat_map(move |lane| {
+            self.disk
+                .entries(shelf, &lane)
+                .into_iter()
+                .filter_map(move |name| {
+                    let entry = self.disk.read(shelf, &lane, &name)?;
+                    Some(Ok(Stored {
+                        id: name.id.clone(),
+                        place: (lane.clone(), name),
+                        entry,
+                    }))
                 })
-            })
+        })
     }
 
-    /// Queues a parked entry again, with this process's variables.
-    pub fn retry(&self, parked: Stored) -> Result<(), String> {
-        self.disk
-            .unpark(&parked.lane, &parked.name, &parked.entry?.renewed()?)
+    fn unpark(&self, (lane, name): &Self::Place, entry: &Entry) -> Result<(), String> {
+        self.disk.unpark(lane, name, entry)
     }
 
-    /// Deletes the entries that are `chosen`, and counts them.
-    pub fn discard(&self, shelf: Shelf, chosen: impl Fn(&Stored) -> bool) -> Result<usize, String> {
-        let mut count = 0;
-        for lane in self.disk.lanes(shelf) {
-            let _turn = self.disk.take_turn(&lane)?;
-            for stored in self.list_lane(shelf, lane).filter(&chosen) {
-                self.disk.remove(shelf, &stored.lane, &stored.name)?;
-                count += 1;
-            }
+    fn discard(&self, shelf: Shelf, (lane, name): &Self::Place) -> Result<(), String> {
+        // An attempt that is under way would store the entry again, perhaps under a new name.
+        let _turn = self.disk.take_turn(lane)?;
+        let renamed = || {
+            self.disk
+                .entries(shelf, lane)
+                .into_iter()
+                .find(|other| other.id == name.id)
+        };
+        match self
+            .disk
+            .path(shelf, lane, name)
+            .exists()
+            .then(|| name.clone())
+            .or_else(renamed)
+        {
+            Some(name) => self.disk.remove(shelf, lane, &name),
+            None => Ok(()),
         }
-        Ok(count)
     }
+}
 
+impl Outbox {
     /// Tries every lane now. One that fails is tried again, with back-off, until `patience` is over.
     pub fn flush(&self, patience: Duration) -> Flushed {
         let flushed = Arc::new(Mutex::new(Flushed::default()));

@@ -10,10 +10,9 @@ mod manage;
 mod pace;
 mod worker;
 
-pub(crate) use courier::{Courier, Fate, Lane, Listener, News, Step};
-pub(crate) use disk::Shelf;
+pub(crate) use courier::{Courier, Fate, Lane, Listener, News, Step, halt};
 pub(crate) use entry::{Entry, History};
-pub(crate) use manage::Stored;
+pub(crate) use manage::{Shelf, Shelves, Stored};
 pub(crate) use pace::Pace;
 
 use crate::platform::{self, Folders};
@@ -77,6 +76,10 @@ impl Outbox {
             gateway: Some(listener),
             ..Self::new(folders, Worker::Thread)
         }
+    }
+
+    pub fn take_news(&self) -> Option<String> {
+        self.disk.take_news()
     }
 
     /// Is the lane's worker, until there is no more to do.
@@ -158,7 +161,8 @@ impl Queue for Outbox {
     }
 
     fn take_notice(&self) -> Option<String> {
-        let news = self.disk.take_news()?;
+        // A gateway's troubles are for its operator, not for whichever client comes next.
+        let news = self.gateway.is_none().then(|| self.take_news())??;
         let mut lines: Vec<_> = news.lines().collect();
         lines.sort_unstable();
         lines.dedup();

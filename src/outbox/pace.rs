@@ -37,6 +37,20 @@ pub(super) fn until(moment: u64, now: u64) -> Option<Duration> {
 }
 
 impl Pace {
+    /// Applies `change` to a stored pace. Gives its result, and the bytes to store if they differ.
+    pub fn change_stored<T>(
+        stored: &[u8],
+        change: impl Fn(&mut Self) -> T,
+    ) -> (T, Option<Vec<u8>>) {
+        let before: Self = serde_json::from_slice(stored).unwrap_or_default();
+        let mut pace = before.clone();
+        let result = change(&mut pace);
+        (
+            result,
+            (pace != before).then(|| serde_json::to_vec(&pace).expect("it is plain data")),
+        )
+    }
+
     pub fn pause(&self, now: u64) -> Option<Duration> {
         until(self.paused_until, now)
     }

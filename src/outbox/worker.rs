@@ -1,7 +1,8 @@
 //! The background worker of one lane on disk.
 
 use super::courier::{Courier, Fate, Listener, News, STRANDED, Step};
-use super::disk::{Disk, DiskLane, Shelf};
+use super::disk::{Disk, DiskLane};
+use super::manage::Shelf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 

@@ -1,0 +1,228 @@
+//! The gateway: the same engine and config, for a whole team, over HTTP.
+
+mod listen;
+mod log;
+mod metrics;
+mod nats;
+mod reload;
+mod routes;
+mod tokens;
+
+pub(crate) use nats::{Nats, NatsOptions};
+
+use crate::outbox::{self, Fate, Listener, News, Outbox, Queue, Shelf, Shelves};
+use crate::platform::{self, Folders};
+use anyhow::{Context, Result, ensure};
+use metrics::Metrics;
+use reload::{Loaded, Loader};
+use serde_json::json;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::{Arc, RwLock};
+use std::time::Duration;
+use tokio::sync::Semaphore;
+
+/// How long a shutdown waits for the deliveries that are under way.
+const LAST_DELIVERIES: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// The team's hooks, read again when the file changes
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+    /// Where to listen. Beyond loopback it takes --tls-cert or --behind-proxy
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787", value_parser = address)]
+    listen: SocketAddr,
+    /// The clients, one `NAME TOKEN` a line, beside or instead of HOOKGATE_TOKEN
+    #[arg(long, value_name = "FILE", alias = "token-file")]
+    tokens: Option<PathBuf>,
+    /// A PEM file with the certificate chain, and its key unless --tls-key is given
+    #[arg(long, value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+    /// A PEM file with the certificate's key
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// States that a proxy in front provides TLS
+    #[arg(long)]
+    behind_proxy: bool,
+
+    /// The largest event
+    #[arg(long, value_name = "BYTES", default_value_t = 8 << 20, help_heading = "Limits")]
+    max_body: usize,
+    /// Events that are read or judged at once
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Limits")]
+    max_events: u16,
+    /// Open connections
+    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..), help_heading = "Limits")]
+    max_connections: u32,
+    /// A client's time for the TLS handshake, for a request's head and for its body
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration, help_heading = "Limits")]
+    read_timeout: Duration,
+    /// The time for all the hooks of one event
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration, help_heading = "Limits")]
+    deadline: Duration,
+
+    #[command(flatten)]
+    nats: NatsOptions,
+}
+
+fn address(text: &str) -> Result<SocketAddr> {
+    text.to_socket_addrs()
+        .ok()
+        .and_then(|mut found| found.next())
+        .context("write it like 127.0.0.1:8787 or 0.0.0.0:443")
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    let duration = humantime::parse_duration(text)?;
+    ensure!(
+        !duration.is_zero() && duration <= Duration::from_hours(24),
+        "it must be more than zero, and at most a day"
+    );
+    Ok(duration)
+}
+
+/// Where the outbox and the sessions are kept.
+#[derive(Clone)]
+enum Store {
+    Disk(Arc<Outbox>),
+    Nats(Arc<Nats>),
+}
+
+impl Store {
+    fn count(&self, shelf: Shelf) -> Result<usize, String> {
+        match self {
+            Self::Disk(outbox) => outbox.count(shelf),
+            Self::Nats(nats) => nats.count(shelf),
+        }
+    }
+
+    fn is_ready(&self) -> bool {
+        match self {
+            Self::Disk(_) => true,
+            Self::Nats(nats) => nats.is_connected(),
+        }
+    }
+
+    /// Keeps deliveries going, also those that an earlier process left, for ever.
+    fn deliver(&self, listener: &Listener) -> ! {
+        match self {
+            Self::Nats(nats) => nats.dispatch(listener),
+            Self::Disk(outbox) => loop {
+                outbox.resume();
+                if let Some(news) = outbox.take_news() {
+                    log::write("error", "the outbox is in trouble", json!({"error": news}));
+                }
+                std::thread::sleep(Duration::from_secs(1));
+            },
+        }
+    }
+}
+
+struct Gateway {
+    options: Options,
+    store: Store,
+    loaded: RwLock<Arc<Loaded>>,
+    metrics: Arc<Metrics>,
+    /// One permit for each event that may be under way.
+    capacity: Arc<Semaphore>,
+    logs_every_event: bool,
+}
+
+impl Gateway {
+    fn current(&self) -> Arc<Loaded> {
+        self.loaded
+            .read()
+            .expect("nothing panics under this lock")
+            .clone()
+    }
+}
+
+/// Serves until the process is told to stop.
+pub(crate) fn serve(options: Options) -> Result<()> {
+    ensure!(
+        options.listen.ip().is_loopback() || options.tls_cert.is_some() || options.behind_proxy,
+        "on {}, tokens and events would cross the network in the clear. Add --tls-cert and --tls-key, or --behind-proxy if a proxy in front provides TLS",
+        options.listen
+    );
+    platform::allow_many_files();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .max_blocking_threads(usize::from(options.max_events) + 16)
+        .build()?;
+    let result = runtime.block_on(run(options));
+    log::finish();
+    // Couriers' threads use it until the process ends.
+    std::mem::forget(runtime);
+    result
+}
+
+async fn run(options: Options) -> Result<()> {
+    let (folders, metrics) = (Folders::from_environment(), Arc::new(Metrics::new()));
+    let deliveries = report_deliveries(metrics.clone());
+    let store = match options.nats.is_given() {
+        true => Store::Nats(Nats::connect(&options.nats).await?.into()),
+        false => Store::Disk(Outbox::for_gateway(&folders, deliveries.clone()).into()),
+    };
+    let (loader, loaded) = Loader::start(&options, folders, &store)?;
+    let listener = tokio::net::TcpListener::bind(options.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}", options.listen))?;
+    let stop = platform::told_to_stop()?;
+    let url = format!(
+        "{}://{}",
+        if loaded.tls.is_some() {
+            "https"
+        } else {
+            "http"
+        },
+        listener.local_addr()?
+    );
+    log::write(
+        "info",
+        "listening",
+        json!({"url": url, "hooks": loaded.engine.config().hooks().count()}),
+    );
+
+    metrics.config_is_current.set(1);
+    let gateway = Arc::new(Gateway {
+        capacity: Semaphore::new(options.max_events.into()).into(),
+        logs_every_event: std::env::var_os("HOOKGATE_LOG")
+            .is_some_and(|level| level.eq_ignore_ascii_case("debug")),
+        loaded: RwLock::new(loaded.into()),
+        store: store.clone(),
+        options,
+        metrics,
+    });
+    let watched = gateway.clone();
+    std::thread::spawn(move || loader.watch(&watched));
+    std::thread::spawn(move || store.deliver(&deliveries));
+    tokio::spawn(listen::serve(gateway, listener, stop)).await?;
+    tokio::task::spawn_blocking(|| outbox::halt(LAST_DELIVERIES)).await?;
+    log::write("info", "stopped", json!({}));
+    Ok(())
+}
+
+fn report_deliveries(metrics: Arc<Metrics>) -> Listener {
+    Arc::new(move |news| {
+        let News::Settled(entry, fate) = news else {
+            return;
+        };
+        let fields = || json!({"hook": entry.request.hook, "event_id": entry.request.event_id, "id": entry.id, "attempts": entry.history.attempts, "error": entry.history.error});
+        let result = match fate {
+            Fate::Delivered => "delivered",
+            Fate::Again(_) => {
+                log::write("warn", "a delivery failed", fields());
+                "failed"
+            }
+            Fate::Parked => {
+                log::write("error", "a request was parked", fields());
+                "parked"
+            }
+        };
+        metrics
+            .deliveries
+            .get_or_create(&[("result", result)])
+            .inc();
+    })
+}

@@ -1,0 +1,122 @@
+//! Who may call the gateway.
+
+use anyhow::{Context, Result, ensure};
+use ring::digest::{SHA256, digest};
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The clients' names by the digests of their tokens, so that a look-up's timing tells nothing.
+#[derive(Default)]
+pub(super) struct Tokens(HashMap<[u8; 32], Arc<str>>);
+
+fn key(token: &[u8]) -> [u8; 32] {
+    digest(&SHA256, token)
+        .as_ref()
+        .try_into()
+        .expect("a SHA-256 digest has 32 bytes")
+}
+
+impl Tokens {
+    /// The token in `HOOKGATE_TOKEN`, whose client is called `default`, and those in `file`.
+    pub fn load(file: Option<&Path>) -> Result<Self> {
+        let mut tokens = Self::default();
+        if let Some(token) = std::env::var("HOOKGATE_TOKEN")
+            .ok()
+            .filter(|token| !token.trim().is_empty())
+        {
+            tokens
+                .add("default", token.trim())
+                .context("HOOKGATE_TOKEN")?;
+        }
+        if let Some(path) = file {
+            let text = crate::files::read_text(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            tokens
+                .add_lines(&text)
+                .with_context(|| path.display().to_string())?;
+        }
+        Ok(tokens)
+    }
+
+    fn add_lines(&mut self, text: &str) -> Result<()> {
+        for (number, line) in (1..).zip(text.lines()) {
+            let words: Vec<_> = line
+                .split_whitespace()
+                .take_while(|word| !word.starts_with('#'))
+                .collect();
+            let added = match words[..] {
+                [] => Ok(()),
+                [name, token] => {
+                    self.add(name.trim_end_matches(':'), token.trim_matches(['"', '\'']))
+                }
+                _ => Err(anyhow::anyhow!("expected a name, a space and a token")),
+            };
+            added.with_context(|| format!("line {number}"))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: &str, token: &str) -> Result<()> {
+        ensure!(
+            !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "a token is ASCII text without spaces"
+        );
+        let earlier = self.0.insert(key(token.as_bytes()), name.into());
+        ensure!(
+            earlier.is_none_or(|earlier| *earlier == *name),
+            "two clients have the same token"
+        );
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The client that an `Authorization` header proves.
+    pub fn client(&self, authorization: &[u8]) -> Option<Arc<str>> {
+        let (scheme, token) = authorization.split_at_checked("Bearer ".len())?;
+        scheme
+            .eq_ignore_ascii_case(b"Bearer ")
+            .then(|| self.0.get(&key(token.trim_ascii())).cloned())?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_names_and_tokens() {
+        let mut tokens = Tokens::default();
+        tokens
+            .add_lines("# team\r\nana old\r\n\r\nana: \"new=\" # since May\r\nci\tx")
+            .unwrap();
+        let client = |header: &str| tokens.client(header.as_bytes());
+        assert_eq!(
+            [
+                client("Bearer old"),
+                client("bearer new="),
+                client("Bearer x")
+            ],
+            ["ana", "ana", "ci"].map(|name| Some(name.into()))
+        );
+        assert_eq!(
+            [
+                client("Bearer "),
+                client("Bearer ol"),
+                client("Basic  old"),
+                client("old")
+            ],
+            [None, None, None, None]
+        );
+        for bad in ["lonely-secret", "a b c", "bob old", "a \"\""] {
+            let error = format!("{:#}", tokens.add_lines(bad).unwrap_err());
+            assert!(
+                error.starts_with("line 1") && !error.contains(bad),
+                "{error}"
+            );
+        }
+    }
+}
