@@ -4,7 +4,7 @@ use super::install::show;
 use super::style::{BAD, BOLD, GOOD, count};
 use crate::config::{Config, Layer, Standing};
 use crate::host::Host;
-use crate::outbox::{Outbox, Shelf, Worker};
+use crate::outbox::{Outbox, Shelf, Shelves, Worker};
 use crate::setup::{Finding, Machine, Registration, shortfall};
 use crate::text::{Secret, Secrets, Text};
 use anstream::println;
@@ -221,10 +221,10 @@ fn examine_state(report: &mut Report, machine: &Machine) {
             "make it writable, or set XDG_STATE_HOME",
         ));
     }
-    match outbox.count(Shelf::Parked) {
+    match outbox.count(Shelf::Parked).unwrap_or_default() {
         0 => report.good(format!(
             "outbox: {} waiting, none parked",
-            outbox.count(Shelf::Waiting)
+            outbox.count(Shelf::Waiting).unwrap_or_default()
         )),
         parked => report.add(Finding::error(
             format!("{} could not be delivered", count(parked, "request")),

@@ -117,7 +117,7 @@ async fn send(
         "timed out: {label} did not answer within {}",
         humantime::format_duration(request.timeout)
     );
-    let client = client(request, secrets, call.url(), deadline).await?;
+    let (client, is_proxied) = client(request, secrets, call.url(), deadline).await?;
     let broke = |error: reqwest::Error| {
         let is_connect = error.is_connect();
         let mut cause = root_cause(&error.without_url());
@@ -127,14 +127,18 @@ async fn send(
         if cause.contains("UnknownIssuer") {
             cause = "its certificate is from an unknown authority. Name your CA's file as `network.caFile`".into();
         }
+        if cause.contains("CertificateRequired") {
+            cause = "it wants a client certificate. Name yours as `network.clientCert`".into();
+        }
+        let way = if is_proxied { " through the proxy" } else { "" };
         match is_connect {
             true => Failure::new(
                 Retry::NotTaken(None),
-                format!("cannot connect to {label}: {cause}"),
+                format!("cannot connect to {label}{way}: {cause}"),
             ),
             false => Failure::new(
                 Retry::Unsure,
-                format!("the connection to {label} broke: {cause}"),
+                format!("the connection to {label}{way} broke: {cause}"),
             ),
         }
     };
@@ -171,12 +175,13 @@ async fn send(
         .unwrap_or_else(|_| Err(Failure::new(Retry::Unsure, late)))
 }
 
+/// A client that can only take the checked way to `url`, and whether that leads through a proxy.
 async fn client(
     request: &Request,
     secrets: &Secrets,
     url: &Url,
     deadline: Instant,
-) -> Result<Client, Failure> {
+) -> Result<(Client, bool), Failure> {
     let configured = request
         .network
         .proxy
@@ -189,10 +194,11 @@ async fn client(
         network: request.network.clone(),
         is_restricted: request.from_project && request.target.host().is_none(),
     };
+    let is_proxied = way.proxy.is_some();
     let clients = || CLIENTS.lock().expect("nothing panics under this lock");
     clients().retain(|(_, made, _)| made.elapsed() < CLIENT_LIFE);
     if let Some((.., client)) = clients().iter().find(|(known, ..)| *known == way) {
-        return Ok(client.clone());
+        return Ok((client.clone(), is_proxied));
     }
 
     let left = deadline.saturating_duration_since(Instant::now());
@@ -200,7 +206,7 @@ async fn client(
         Some(name) => {
             look_up(
                 name,
-                if way.proxy.is_some() {
+                if is_proxied {
                     LOOKUP_BEHIND_PROXY.min(left / 2)
                 } else {
                     left
@@ -245,7 +251,7 @@ async fn client(
         .and_then(reqwest::ClientBuilder::build)
         .map_err(|error| root_cause(&error.without_url()))?;
     clients().push((way, Instant::now(), client.clone()));
-    Ok(client)
+    Ok((client, is_proxied))
 }
 
 async fn look_up(name: &str, wait: Duration) -> io::Result<Vec<IpAddr>> {

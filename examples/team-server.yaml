@@ -1,0 +1,14 @@
+# The team's policy and audit feed: HOOKGATE_TOKEN=… hookgate serve --config team-server.yaml
+hooks:
+  - name: no-cluster-deletes
+    type: rule
+    events: [PreToolUse]
+    if: "Bash(kubectl delete:*)"
+    decision: deny
+    message: "Deletions go through the release pipeline."
+
+  - name: audit
+    type: http
+    events: [PreToolUse, PostToolUse]
+    async: true
+    url: "${ENV:AUDIT_URL}"
