@@ -4,6 +4,6 @@ hooks:
     type: command
     events: [Stop]
     if: "Edited(*.py, *.rs, *.ts, *.go)"
-    command: make test
+    command: make test >&2 # make fails with status 2, which passes on stderr only
     timeout: 5m
     onError: block

@@ -2,9 +2,11 @@
 
 use super::style::{BAD, BOLD, DIM, WARN, count};
 use crate::clip::printable;
+use crate::config::Level;
 use crate::gateway::{Nats, NatsOptions};
 use crate::outbox::{Outbox, Queue, Shelf, Shelves, Stored, Worker};
 use crate::platform::Folders;
+use crate::request::Network;
 use anstream::{eprintln, println};
 use anyhow::{Error, Result, ensure};
 use serde_json::{Value, json};
@@ -25,6 +27,9 @@ const SHOWN: usize = 20;
 pub(super) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
+    /// Take `network` settings from this file instead of your own hooks.yaml
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     nats: NatsOptions,
 }
@@ -72,6 +77,10 @@ enum Action {
 pub(super) fn run(args: Args) -> Result<ExitCode> {
     let action = args.action.unwrap_or(Action::List { json: false });
     let outbox = Outbox::new(&Folders::from_environment(), Worker::CurrentProgram);
+    let network = match action {
+        Action::Flush { .. } | Action::Retry { .. } => current_network(args.config)?,
+        _ => None,
+    };
     let is_fine = match action {
         Action::Work { lane, root } => {
             Outbox::at(root, Worker::CurrentProgram).work(&lane);
@@ -83,11 +92,17 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
                 "what waits in NATS is sent by the gateway's replicas"
             );
             let runtime = tokio::runtime::Runtime::new()?;
-            manage(&runtime.block_on(Nats::connect(&args.nats))?, &action)?
+            manage(
+                &runtime.block_on(Nats::connect(&args.nats))?,
+                &action,
+                &network,
+            )?
         }
-        Action::Flush { wait } => flush(&outbox, wait)?,
-        Action::Retry { .. } => manage(&outbox, &action)? & flush(&outbox, Duration::ZERO)?,
-        _ => manage(&outbox, &action)?,
+        Action::Flush { wait } => flush(&outbox, wait, network)?,
+        Action::Retry { .. } => {
+            manage(&outbox, &action, &network)? & flush(&outbox, Duration::ZERO, network)?
+        }
+        _ => manage(&outbox, &action, &network)?,
     };
     Ok(if is_fine {
         ExitCode::SUCCESS
@@ -96,10 +111,24 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
+/// The user may have mended what kept a request from going out.
+fn current_network(config: Option<PathBuf>) -> Result<Option<Network>> {
+    let engine = super::engine(config).build();
+    if let Some(problem) = engine.config().fatal() {
+        anyhow::bail!("{problem}");
+    }
+    let has_own_file = engine
+        .config()
+        .layers
+        .iter()
+        .any(|layer| layer.source.level == Level::User);
+    Ok(has_own_file.then(|| engine.config().network()))
+}
+
 /// What can be done with either store.
-fn manage(store: &impl Shelves, action: &Action) -> Result<bool> {
+fn manage(store: &impl Shelves, action: &Action, network: &Option<Network>) -> Result<bool> {
     let result = match action {
-        Action::Retry { which, .. } => return retry(store, which),
+        Action::Retry { which, .. } => return retry(store, which, network),
         Action::Drop {
             which,
             parked: true,
@@ -160,7 +189,7 @@ fn discard(store: &impl Shelves, shelves: &[Shelf], which: &[String]) -> Result<
     Ok(())
 }
 
-fn retry(store: &impl Shelves, which: &[String]) -> Result<bool> {
+fn retry(store: &impl Shelves, which: &[String], network: &Option<Network>) -> Result<bool> {
     let (mut queued, mut left) = (0, 0);
     for stored in chosen(store, Shelf::Parked, which) {
         let Stored { id, place, entry } = stored?;
@@ -170,7 +199,7 @@ fn retry(store: &impl Shelves, which: &[String]) -> Result<bool> {
                     true => Err(format!(
                         "it may have gone through. If it has not, run `hookgate outbox retry {id}`"
                     )),
-                    false => entry.renewed(),
+                    false => entry.renewed(network.clone()),
                 },
             );
         match renewed.and_then(|entry| store.unpark(&place, &entry)) {
@@ -197,8 +226,8 @@ fn totals(store: &impl Shelves) -> Result<[usize; 2]> {
     ])
 }
 
-fn flush(outbox: &Outbox, wait: Duration) -> Result<bool> {
-    let flushed = outbox.flush(wait);
+fn flush(outbox: &Outbox, wait: Duration, network: Option<Network>) -> Result<bool> {
+    let flushed = outbox.flush(wait, network);
     for problem in flushed.problems.iter().take(SHOWN) {
         eprintln!("{BAD}not delivered{BAD:#}: {}", printable(problem));
     }

@@ -10,15 +10,16 @@ mod tokens;
 
 pub(crate) use nats::{Nats, NatsOptions};
 
-use crate::outbox::{self, Fate, Listener, News, Outbox, Queue, Shelf, Shelves};
+use crate::outbox::{self, Fate, News, Outbox, Owner, Queue, Shelf, Shelves};
 use crate::platform::{self, Folders};
+use crate::request::Network;
 use anyhow::{Context, Result, ensure};
 use metrics::Metrics;
 use reload::{Loaded, Loader};
 use serde_json::json;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::time::Duration;
 use tokio::sync::Semaphore;
 
@@ -105,9 +106,9 @@ impl Store {
     }
 
     /// Keeps deliveries going, also those that an earlier process left, for ever.
-    fn deliver(&self, listener: &Listener) -> ! {
+    fn deliver(&self, owner: &Arc<dyn Owner>) -> ! {
         match self {
-            Self::Nats(nats) => nats.dispatch(listener),
+            Self::Nats(nats) => nats.dispatch(owner),
             Self::Disk(outbox) => loop {
                 outbox.resume();
                 if let Some(news) = outbox.take_news() {
@@ -123,7 +124,7 @@ struct Gateway {
     options: Options,
     store: Store,
     loaded: RwLock<Arc<Loaded>>,
-    metrics: Arc<Metrics>,
+    metrics: Metrics,
     /// One permit for each event that may be under way.
     capacity: Arc<Semaphore>,
     logs_every_event: bool,
@@ -158,8 +159,8 @@ pub(crate) fn serve(options: Options) -> Result<()> {
 }
 
 async fn run(options: Options) -> Result<()> {
-    let (folders, metrics) = (Folders::from_environment(), Arc::new(Metrics::new()));
-    let deliveries = report_deliveries(metrics.clone());
+    let (folders, metrics) = (Folders::from_environment(), Metrics::new());
+    let deliveries = Arc::new(Deliveries::default());
     let store = match options.nats.is_given() {
         true => Store::Nats(Nats::connect(&options.nats).await?.into()),
         false => Store::Disk(Outbox::for_gateway(&folders, deliveries.clone()).into()),
@@ -194,7 +195,8 @@ async fn run(options: Options) -> Result<()> {
         options,
         metrics,
     });
-    let watched = gateway.clone();
+    deliveries.0.get_or_init(|| gateway.clone());
+    let (watched, deliveries) = (gateway.clone(), deliveries as Arc<dyn Owner>);
     std::thread::spawn(move || loader.watch(&watched));
     std::thread::spawn(move || store.deliver(&deliveries));
     tokio::spawn(listen::serve(gateway, listener, stop)).await?;
@@ -203,8 +205,16 @@ async fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
-fn report_deliveries(metrics: Arc<Metrics>) -> Listener {
-    Arc::new(move |news| {
+/// The gateway as its outbox sees it. The outbox has to exist first.
+#[derive(Default)]
+struct Deliveries(OnceLock<Arc<Gateway>>);
+
+impl Owner for Deliveries {
+    fn network(&self) -> Option<Network> {
+        Some(self.0.wait().current().engine.config().network())
+    }
+
+    fn hear(&self, news: News) {
         let News::Settled(entry, fate) = news else {
             return;
         };
@@ -220,9 +230,11 @@ fn report_deliveries(metrics: Arc<Metrics>) -> Listener {
                 "parked"
             }
         };
-        metrics
+        self.0
+            .wait()
+            .metrics
             .deliveries
             .get_or_create(&[("result", result)])
             .inc();
-    })
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, now};
 use super::pace::{Pace, backoff};
-use crate::request::{Failure, Progress, Retry, Target};
+use crate::request::{Failure, Network, Progress, Retry, Target};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
@@ -65,7 +65,15 @@ pub(crate) enum News<'a> {
     Outage(&'a Entry),
 }
 
-pub(crate) type Listener = Arc<dyn Fn(News) + Send + Sync>;
+/// Whom a courier works for.
+pub(crate) trait Owner: Send + Sync {
+    fn hear(&self, news: News);
+
+    /// Network settings to use in the stead of those that a request was queued with.
+    fn network(&self) -> Option<Network> {
+        None
+    }
+}
 
 /// Each round holds this for reading.
 static ROUNDS: RwLock<()> = RwLock::new(());
@@ -83,7 +91,7 @@ pub(crate) fn halt(patience: Duration) {
 
 /// Works through one lane.
 pub(crate) struct Courier {
-    listener: Listener,
+    owner: Arc<dyn Owner>,
     /// The user asked for it: their variables stand in for those of the time of queueing.
     pub is_manual: bool,
     /// The next round skips our own back-off, though never the service's limit.
@@ -93,9 +101,9 @@ pub(crate) struct Courier {
 }
 
 impl Courier {
-    pub fn new(listener: Listener) -> Self {
+    pub fn new(owner: Arc<dyn Owner>) -> Self {
         Self {
-            listener,
+            owner,
             is_manual: false,
             is_hurried: false,
             streak: 0,
@@ -180,7 +188,7 @@ impl Courier {
                         .settle(claim, &entry, Fate::Again(None))
                         .map(|()| Step::Wait(wait));
                 }
-                attempt(lane, &claim, &mut entry)
+                attempt(lane, &claim, &mut entry, self.owner.network())
             }
         };
         let fate = result
@@ -194,10 +202,10 @@ impl Courier {
             }
         }
         lane.settle(claim, &entry, fate)?;
-        (self.listener)(News::Settled(&entry, fate));
+        self.owner.hear(News::Settled(&entry, fate));
         match fate {
             Fate::Delivered if pace.failures > 0 => lane.pace(Pace::answered)?,
-            Fate::Again(_) if pace.failures + 1 == OUTAGE => (self.listener)(News::Outage(&entry)),
+            Fate::Again(_) if pace.failures + 1 == OUTAGE => self.owner.hear(News::Outage(&entry)),
             _ => {}
         }
         Ok(match (fate, result) {
@@ -207,14 +215,20 @@ impl Courier {
     }
 }
 
-fn attempt<L: Lane>(lane: &L, claim: &L::Claim, entry: &mut Entry) -> Result<(), Failure> {
+fn attempt<L: Lane>(
+    lane: &L,
+    claim: &L::Claim,
+    entry: &mut Entry,
+    network: Option<Network>,
+) -> Result<(), Failure> {
     entry.history.attempts += 1;
     let save = |progress: &Progress| {
         let mut entry = entry.clone();
         entry.history.progress = progress.clone();
         lane.save(claim, &entry)
     };
-    let (request, mut progress) = (&entry.request, entry.history.progress.clone());
+    let (mut request, mut progress) = (entry.request.clone(), entry.history.progress.clone());
+    request.network = network.unwrap_or(request.network);
     let result = request.attempt(Instant::now() + request.timeout, &mut progress, &save);
     entry.history.progress = progress;
     match result? {

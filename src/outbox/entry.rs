@@ -1,6 +1,6 @@
 //! A queued request, as it is stored.
 
-use crate::request::{Progress, Request};
+use crate::request::{Network, Progress, Request};
 use crate::text::{Secret, Secrets};
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
@@ -110,7 +110,8 @@ impl Entry {
     }
 
     /// The entry as if it had been queued here and now. What has gone through is remembered.
-    pub fn renewed(mut self) -> Result<Self, String> {
+    pub fn renewed(mut self, network: Option<Network>) -> Result<Self, String> {
+        self.request.network = network.unwrap_or(self.request.network);
         self.check_destination()?;
         self.variables = self.variables.and(Some(variables(&self.request)?));
         self.queued_at = now();
@@ -143,7 +144,8 @@ fn destination(request: &Request) -> Result<String, String> {
 /// for every process, so they are left out and may be rotated.
 fn variables(request: &Request) -> Result<String, String> {
     let secrets = Secrets::from_environment();
-    let mut values = String::new();
+    // What was queued with a wrong CA or proxy must not hold up what comes after the fix.
+    let mut values = serde_json::to_string(&request.network).map_err(|error| error.to_string())?;
     for secret in request.secrets() {
         let value = secrets.resolve(secret)?;
         if matches!(secret, Secret::Env { .. }) {

@@ -1,8 +1,9 @@
 //! What the user can do with the outbox: look at it, flush it, retry and drop entries.
 
-use super::courier::{Courier, Fate, Listener, News, Step};
+use super::courier::{Courier, Fate, News, Owner, Step};
 use super::disk::{DiskLane, Name};
 use super::{Entry, Outbox};
+use crate::request::Network;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -50,9 +51,30 @@ pub(crate) trait Shelves {
 #[derive(Debug, Default)]
 pub(crate) struct Flushed {
     pub delivered: usize,
-    pub parked: usize,
     /// Why entries were parked or still wait.
     pub problems: Vec<String>,
+}
+
+struct Flush {
+    tally: Mutex<Flushed>,
+    network: Option<Network>,
+}
+
+impl Owner for Flush {
+    fn hear(&self, news: News) {
+        let mut tally = self.tally.lock().expect("nothing panics under this lock");
+        match news {
+            News::Settled(_, Fate::Delivered) => tally.delivered += 1,
+            News::Settled(entry, Fate::Parked) => {
+                tally.problems.extend(entry.history.error.clone())
+            }
+            _ => {}
+        }
+    }
+
+    fn network(&self) -> Option<Network> {
+        self.network.clone()
+    }
 }
 
 impl Shelves for Outbox {
@@ -111,26 +133,17 @@ impl Shelves for Outbox {
 
 impl Outbox {
     /// Tries every lane now. One that fails is tried again, with back-off, until `patience` is over.
-    pub fn flush(&self, patience: Duration) -> Flushed {
-        let flushed = Arc::new(Mutex::new(Flushed::default()));
-        let tally = flushed.clone();
-        let listener: Listener = Arc::new(move |news| {
-            let mut tally = tally.lock().expect("nothing panics under this lock");
-            match news {
-                News::Settled(_, Fate::Delivered) => tally.delivered += 1,
-                News::Settled(entry, Fate::Parked) => {
-                    tally.parked += 1;
-                    tally.problems.extend(entry.history.error.clone());
-                }
-                _ => {}
-            }
+    pub fn flush(&self, patience: Duration, network: Option<Network>) -> Flushed {
+        let flush = &Arc::new(Flush {
+            tally: Mutex::default(),
+            network,
         });
-        let (start, lanes) = (Instant::now(), self.disk.lanes(Shelf::Waiting));
+        let (end, lanes) = (
+            Instant::now() + patience.min(Duration::from_hours(24)),
+            self.disk.lanes(Shelf::Waiting),
+        );
         let problems: Vec<_> = std::thread::scope(|scope| {
-            let listener = &listener;
-            let spawn = |lane| {
-                scope.spawn(move || self.flush_lane(lane, listener.clone(), start + patience))
-            };
+            let spawn = |lane| scope.spawn(move || self.flush_lane(lane, flush.clone(), end));
             let threads: Vec<_> = lanes.iter().map(String::as_str).map(spawn).collect();
             threads
                 .into_iter()
@@ -138,15 +151,15 @@ impl Outbox {
                 .collect()
         });
         let mut flushed =
-            std::mem::take(&mut *flushed.lock().expect("nothing panics under this lock"));
+            std::mem::take(&mut *flush.tally.lock().expect("nothing panics under this lock"));
         flushed.problems.extend(problems);
         flushed.problems.sort();
         flushed.problems.dedup();
         flushed
     }
 
-    fn flush_lane(&self, name: &str, listener: Listener, end: Instant) -> Result<(), String> {
-        let mut courier = Courier::new(listener);
+    fn flush_lane(&self, name: &str, flush: Arc<Flush>, end: Instant) -> Result<(), String> {
+        let mut courier = Courier::new(flush);
         (courier.is_manual, courier.is_hurried) = (true, true);
         let mut lane = DiskLane::new(&self.disk, name);
         lane.ignores_delays = true;

@@ -10,7 +10,7 @@ mod manage;
 mod pace;
 mod worker;
 
-pub(crate) use courier::{Courier, Fate, Lane, Listener, News, Step, halt};
+pub(crate) use courier::{Courier, Fate, Lane, News, Owner, Step, halt};
 pub(crate) use entry::{Entry, History};
 pub(crate) use manage::{Shelf, Shelves, Stored};
 pub(crate) use pace::Pace;
@@ -21,6 +21,7 @@ use disk::Disk;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Where async requests go.
@@ -52,7 +53,7 @@ pub(crate) struct Outbox {
     disk: Disk,
     worker: Worker,
     /// Set in a gateway, which logs its deliveries and syncs each entry before it is acknowledged.
-    gateway: Option<Listener>,
+    gateway: Option<Arc<dyn Owner>>,
     /// The second in which `resume` last looked.
     resumed: AtomicU64,
 }
@@ -71,9 +72,9 @@ impl Outbox {
         }
     }
 
-    pub fn for_gateway(folders: &Folders, listener: Listener) -> Self {
+    pub fn for_gateway(folders: &Folders, gateway: Arc<dyn Owner>) -> Self {
         Self {
-            gateway: Some(listener),
+            gateway: Some(gateway),
             ..Self::new(folders, Worker::Thread)
         }
     }
@@ -84,7 +85,7 @@ impl Outbox {
 
     /// Is the lane's worker, until there is no more to do.
     pub fn work(&self, lane: &str) {
-        worker::work(&self.disk, lane, worker::tell_user(&self.disk));
+        worker::work(&self.disk, lane, Arc::new(self.disk.clone()));
     }
 
     fn start_worker(&self, lane: &str) {
@@ -99,12 +100,12 @@ impl Outbox {
                 .map(drop),
             Worker::Thread => {
                 let (disk, lane) = (self.disk.clone(), lane.to_owned());
-                let listener = self
+                let owner = self
                     .gateway
                     .clone()
-                    .unwrap_or_else(|| worker::tell_user(&disk));
+                    .unwrap_or_else(|| Arc::new(disk.clone()));
                 std::thread::Builder::new()
-                    .spawn(move || worker::work(&disk, &lane, listener))
+                    .spawn(move || worker::work(&disk, &lane, owner))
                     .map(drop)
             }
         };

@@ -1,6 +1,6 @@
 //! The background worker of one lane on disk.
 
-use super::courier::{Courier, Fate, Listener, News, STRANDED, Step};
+use super::courier::{Courier, Fate, News, Owner, STRANDED, Step};
 use super::disk::{Disk, DiskLane};
 use super::manage::Shelf;
 use std::sync::Arc;
@@ -14,20 +14,19 @@ const LINGER: Duration = Duration::from_secs(20);
 const STAMINA: Duration = Duration::from_hours(1);
 
 /// Leaves word of trouble for the user's next event.
-pub(super) fn tell_user(disk: &Disk) -> Listener {
-    let disk = disk.clone();
-    Arc::new(move |news| {
+impl Owner for Disk {
+    fn hear(&self, news: News) {
         let (entry, what) = match news {
             News::Settled(entry, Fate::Parked) => (entry, "was not delivered, and is parked"),
             News::Outage(entry) => (entry, "keeps failing, and is still being tried"),
             News::Settled(..) => return,
         };
         let error = entry.history.error.as_deref().unwrap_or_default();
-        disk.add_news(&format!(
+        self.add_news(&format!(
             "A request of hook [{}] {what}: {error}",
             entry.request.hook
         ));
-    })
+    }
 }
 
 /// Whether a worker with this process's environment could do anything for the lane.
@@ -44,8 +43,8 @@ pub(super) fn has_work(disk: &Disk, lane: &str) -> bool {
 }
 
 /// Serves the lane until it has been empty for a while. Does nothing if it has a worker.
-pub(super) fn work(disk: &Disk, lane: &str, listener: Listener) {
-    let mut courier = Courier::new(listener);
+pub(super) fn work(disk: &Disk, lane: &str, owner: Arc<dyn Owner>) {
+    let mut courier = Courier::new(owner);
     while disk.has_lane(lane)
         && let Some(presence) = disk.become_worker(lane)
     {

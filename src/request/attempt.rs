@@ -137,17 +137,16 @@ impl Attempt<'_> {
 
     /// Hides secrets, also where JSON spells them with escapes of its own choosing.
     fn hide(&self, body: &str) -> String {
-        let body = self.secrets.hide(body);
-        let respelled = body
+        let parsed = body
             .contains('\\')
-            .then(|| crate::json::parse::<Value>(&body).ok())
+            .then(|| crate::json::parse::<Value>(body).ok())
             .flatten();
-        let Some(respelled) = respelled.map(|value| value.to_string()) else {
-            return body;
+        let hidden = |respelled: String| {
+            Some(self.secrets.hide(&respelled)).filter(|hidden| *hidden != respelled)
         };
-        Some(self.secrets.hide(&respelled))
-            .filter(|hidden| *hidden != respelled)
-            .unwrap_or(body)
+        parsed
+            .and_then(|value| hidden(value.to_string()))
+            .unwrap_or_else(|| self.secrets.hide(body))
     }
 
     pub fn save(&self) -> Result<(), Failure> {

@@ -18,7 +18,7 @@ pub(crate) use attempt::Progress;
 pub(crate) use failure::{Failure, Retry};
 pub(crate) use guard::check_allow_entry;
 pub(crate) use http::check_header_name;
-pub(crate) use location::check_url;
+pub(crate) use location::{check_url, encode};
 pub(crate) use transport::Response;
 
 use crate::text::Text;

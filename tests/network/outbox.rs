@@ -180,6 +180,28 @@ fn an_entry_goes_only_to_its_own_url_with_its_own_token() {
 }
 
 #[test]
+fn a_retry_uses_the_line_that_the_refusal_asked_for() {
+    let server = Server::always(Reply::json(200, "{}"));
+    let config = |allow: &str| {
+        format!(
+            "network: {{ private: deny, allow: [{allow}] }}\nhooks: [{{ type: http, events: PreToolUse, async: true, url: '{}' }}]",
+            server.url
+        )
+    };
+    let sandbox = Sandbox::with_config(&config(""));
+    ask(&sandbox);
+    assert_holds(&parked(&sandbox, &[])["error"], "allow:");
+    sandbox.configure(&config("127.0.0.1"));
+    assert_eq!(
+        (
+            sandbox.hookgate(&["outbox", "retry"]).code,
+            server.received().len()
+        ),
+        (0, 1)
+    );
+}
+
+#[test]
 fn a_full_or_unwritable_outbox_is_reported() {
     let server = Server::always(Reply::json(400, "{}"));
     let sandbox = audit(&server.url);
@@ -195,7 +217,7 @@ fn a_full_or_unwritable_outbox_is_reported() {
         .next()
         .unwrap()
         .unwrap();
-    sandbox.write(lane.path().join("1-65535-big.json"), "");
+    sandbox.write(lane.path().join("00000000000000001-65535-big.json"), "");
     sandbox.write(
         sandbox
             .state()
@@ -217,16 +239,20 @@ fn stored_entries_open_and_others_are_kept() {
         sandbox.write(
             sandbox
                 .state()
-                .join(format!("outbox/parked/aa/{number}-1-v1.json")),
+                .join(format!("outbox/parked/aa/{number:017}-1-v1.json")),
             line,
         );
     }
     sandbox.write(
-        sandbox.state().join("outbox/waiting/bb/1-1-cut.json"),
+        sandbox
+            .state()
+            .join("outbox/waiting/bb/00000000000000001-1-cut.json"),
         &stored[..40],
     );
     sandbox.write(
-        sandbox.state().join("outbox/waiting/bb/2-1-new.json"),
+        sandbox
+            .state()
+            .join("outbox/waiting/bb/00000000000000002-1-new.json"),
         r#"{"version":2}"#,
     );
     sandbox.hookgate(&["outbox", "flush"]);

@@ -45,15 +45,24 @@ fn certificates() -> Certificates {
 
 /// An HTTPS server that refuses every call in its own words. Gives its port.
 fn serve(identity: &str, clients_of: Option<&str>) -> u16 {
+    #[expect(
+        deprecated,
+        reason = "it is the provider that the program is built with"
+    )]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let first = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
     let verifier = clients_of.map_or_else(WebPkiClientVerifier::no_client_auth, |authority| {
         let mut roots = rustls::RootCertStore::empty();
         roots.add(first(authority)).unwrap();
-        WebPkiClientVerifier::builder(roots.into()).build().unwrap()
+        WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+            .build()
+            .unwrap()
     });
     let key = PrivateKeyDer::from_pem_slice(identity.as_bytes()).unwrap();
     let config = Arc::new(
-        rustls::ServerConfig::builder()
+        rustls::ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
             .with_client_cert_verifier(verifier)
             .with_single_cert(vec![first(identity)], key)
             .unwrap(),

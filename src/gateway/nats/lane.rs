@@ -2,12 +2,13 @@
 
 use super::{Nats, explain};
 use crate::gateway::log;
-use crate::outbox::{Courier, Entry, Fate, History, Lane, Listener, Pace, Shelf, Step};
+use crate::outbox::{Courier, Entry, Fate, History, Lane, Owner, Pace, Shelf, Step};
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::TryStreamExt;
 use serde_json::json;
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -39,7 +40,7 @@ impl Drop for Claim {
 
 impl Nats {
     /// Keeps a courier on each lane that has entries, for ever.
-    pub fn dispatch(&self, listener: &Listener) -> ! {
+    pub fn dispatch(&self, owner: &Arc<dyn Owner>) -> ! {
         let mut couriers: HashMap<String, JoinHandle<()>> = HashMap::new();
         loop {
             couriers.retain(|_, thread| !thread.is_finished());
@@ -54,10 +55,9 @@ impl Nats {
             };
             for (subject, _) in self.wait(subjects).unwrap_or_default() {
                 couriers.entry(subject).or_insert_with_key(|subject| {
-                    let (nats, subject, listener) =
-                        (self.clone(), subject.clone(), listener.clone());
+                    let (nats, subject, owner) = (self.clone(), subject.clone(), owner.clone());
                     std::thread::spawn(move || {
-                        if let Err(error) = nats.serve(&subject, Courier::new(listener)) {
+                        if let Err(error) = nats.serve(&subject, Courier::new(owner)) {
                             log::write("warn", "delivery was interrupted", json!({"error": error}));
                             std::thread::sleep(SURVEY);
                         }

@@ -72,11 +72,13 @@ impl NatsOptions {
         let mut options = ConnectOptions::new()
             .name("hookgate")
             .tls_client_config(tls::client_config(&network).map_err(anyhow::Error::msg)?)
-            .require_tls(self.nats_ca.is_some())
             .ping_interval(Duration::from_secs(5))
             .reconnect_delay_callback(|attempts| {
                 Duration::from_millis(100) * attempts.saturating_sub(1).min(10) as u32
             });
+        if self.nats_ca.is_none() && !servers.iter().any(ServerAddr::tls_required) {
+            options = options.tls_optional();
+        }
         let decode = |text| {
             percent_encoding::percent_decode_str(text)
                 .decode_utf8_lossy()
@@ -147,19 +149,23 @@ impl Nats {
         let parked = stream(Shelf::Parked, stream::RetentionPolicy::Limits)
             .await
             .map_err(|error| unusable(&error))?;
-        let bucket = kv::Config {
-            bucket: "hookgate".into(),
+        // A bucket is a stream of this shape. The client's own way to make one fails on NATS 2.9,
+        // and would let a server that lags answer reads.
+        let bucket = context.get_or_create_stream(stream::Config {
+            name: "KV_hookgate".into(),
+            subjects: vec!["$KV.hookgate.>".into()],
+            max_messages_per_subject: 1,
             max_age: STATE_LIFE,
+            discard: stream::DiscardPolicy::New,
+            allow_rollup: true,
             num_replicas,
             ..Default::default()
-        };
-        let state = match context.get_key_value(&bucket.bucket).await {
-            Ok(state) => state,
-            Err(_) => context
-                .create_key_value(bucket)
-                .await
-                .map_err(|error| unusable(&error))?,
-        };
+        });
+        bucket.await.map_err(|error| unusable(&error))?;
+        let state = context
+            .get_key_value("hookgate")
+            .await
+            .map_err(|error| unusable(&error))?;
         Ok(Self {
             runtime: Handle::current(),
             context,
