@@ -31,6 +31,9 @@ mod engine;
 mod event;
 mod fact;
 mod files;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gateway;
 mod git;
 mod grade;

@@ -123,6 +123,7 @@ impl Rule {
         facts: &dyn Facts,
     ) -> Option<Grade> {
         let call = actions.call?;
+        let ceiling = actions.program(action).map_or(Grade::Yes, Program::ceiling);
         let file = |access| actions.file(action).filter(|file| file.access == access);
         match self {
             Self::Tool(tools) => Some(tools.grade(call)),
@@ -138,8 +139,8 @@ impl Rule {
             }
             Self::ToolFile(tools, _) if tools.grade(call) == Grade::No => None,
             Self::ToolFile(_, globs) => Some(globs.grade(actions.file(action)?, facts)),
-            Self::FileRead(globs) => Some(globs.grade(file(Access::Read)?, facts)),
-            Self::FileWrite(globs) => Some(globs.grade(file(Access::Write)?, facts)),
+            Self::FileRead(globs) => Some(globs.grade(file(Access::Read)?, facts).min(ceiling)),
+            Self::FileWrite(globs) => Some(globs.grade(file(Access::Write)?, facts).min(ceiling)),
             Self::Fetch(domains) => Some(actions.sites[action.site?].as_deref().map_or(
                 Grade::Unsure,
                 |site| {

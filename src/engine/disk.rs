@@ -3,6 +3,12 @@
 use crate::event::path;
 use std::io::ErrorKind;
 
+const DEAD_ENDS: [ErrorKind; 4] = [
+    ErrorKind::NotFound,
+    ErrorKind::NotADirectory,
+    ErrorKind::InvalidFilename,
+    ErrorKind::PermissionDenied,
+];
 const MAX_LINKS: usize = 40;
 /// How many names are looked at for one shell glob.
 const MAX_NAMES: usize = 10_000;
@@ -35,7 +41,7 @@ fn follow(mut real: String, rest: &str, links: &mut usize) -> String {
                     links,
                 );
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => missing_from = real.len(),
+            Err(error) if DEAD_ENDS.contains(&error.kind()) => missing_from = real.len(),
             Err(_) => {}
         }
     }

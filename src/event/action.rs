@@ -195,8 +195,13 @@ impl<'e> Actions<'e> {
         };
         let addresses: Vec<&str> = call.text("url").map_or_else(in_prompt, |url| vec![url]);
         let host = |address: &str| {
+            let scheme = if address.contains(":/") {
+                ""
+            } else {
+                "https://"
+            };
             Some(
-                url::Url::parse(address)
+                url::Url::parse(&[scheme, address].concat())
                     .ok()?
                     .host_str()?
                     .trim_end_matches('.')

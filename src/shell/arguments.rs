@@ -177,8 +177,11 @@ impl<'w> Iterator for Arguments<'w, '_> {
             }
             self.only_operands = name.is_empty();
             // Letters that no row knows are a group only if they look like one.
-            let is_group =
-                || name.bytes().all(|byte| byte.is_ascii_alphanumeric()) || self.takes_rest(name);
+            let is_group = || {
+                name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                    && name.parse::<u32>().is_err()
+                    || self.takes_rest(name)
+            };
             if is_long || !is_group() {
                 let (name, value) = name
                     .split_once('=')

@@ -23,7 +23,9 @@ enum Piece<'p> {
 /// The words that are being put together from one token.
 #[derive(Default)]
 struct Fields {
+    /// Each with whether it is a glob. The last is kept apart, as it is mostly the only one.
     done: Vec<(String, bool)>,
+    last: Option<(String, bool)>,
     /// `None` until there is something, if only a pair of quotes.
     text: Option<String>,
     is_glob: bool,
@@ -31,7 +33,9 @@ struct Fields {
 
 impl Fields {
     fn push(&mut self, text: &str) {
-        self.text.get_or_insert_default().push_str(text);
+        self.text
+            .get_or_insert_with(|| String::with_capacity(24))
+            .push_str(text);
     }
 
     fn push_unquoted(&mut self, text: &str) {
@@ -42,11 +46,10 @@ impl Fields {
     }
 
     fn end(&mut self) {
-        self.done.extend(
-            self.text
-                .take()
-                .map(|text| (text, std::mem::take(&mut self.is_glob))),
-        );
+        if let Some(text) = self.text.take() {
+            self.done
+                .extend(self.last.replace((text, std::mem::take(&mut self.is_glob))));
+        }
     }
 }
 
@@ -69,27 +72,19 @@ impl<'a> Reader<'a, '_> {
         if let Some((text, is_glob)) =
             simple.filter(|(text, _)| !source.is_empty() || !text.contains(HOLE))
         {
+            let text = if text.len() == source.len() {
+                source.into()
+            } else {
+                word::keep(self.source, text)
+            };
             return words.push(Word {
-                text: word::keep(self.source, text),
+                text,
                 source,
                 kind: if is_glob { Kind::Glob } else { Kind::Literal },
             });
         }
         let first_program = self.programs.len();
         self.substitutions(&token.parts, documents);
-        let mut fields = Fields::default();
-        let pieces = token.parts.iter().map(Piece::Part);
-        if token
-            .parts
-            .iter()
-            .any(|part| matches!(part, Part::Brace(_)))
-        {
-            for pieces in self.braces(pieces.collect(), token.source.len()) {
-                self.fill(pieces.into_iter(), true, &mut fields);
-            }
-        } else {
-            self.fill(pieces, true, &mut fields);
-        }
         let is_set_up = || {
             self.programs.get(first_program..).is_some_and(|run| {
                 !run.is_empty() && run.iter().all(|run| table::is_set_up(run.command()))
@@ -104,7 +99,31 @@ impl<'a> Reader<'a, '_> {
             [Part::Process { .. }] => Kind::Pipe,
             _ => Kind::Partial,
         };
-        for (text, is_glob) in fields.done {
+        let is_blank = match &*token.parts {
+            [Part::Variable { name, .. }] => self.variable(name) == UNKNOWN,
+            parts => matches!(parts, [Part::Substitution(_) | Part::Opaque { .. }]),
+        };
+        if is_blank {
+            return words.push(Word {
+                text: UNKNOWN.into(),
+                source,
+                kind: unknown,
+            });
+        }
+        let mut fields = Fields::default();
+        let pieces = token.parts.iter().map(Piece::Part);
+        if token
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::Brace(_)))
+        {
+            for pieces in self.braces(pieces.collect(), token.source.len()) {
+                self.fill(pieces.into_iter(), true, &mut fields);
+            }
+        } else {
+            self.fill(pieces, true, &mut fields);
+        }
+        for (text, is_glob) in fields.done.into_iter().chain(fields.last) {
             let known = if is_glob { Kind::Glob } else { Kind::Literal };
             let kind = if text.contains(HOLE) { unknown } else { known };
             self.grantable &= kind == known;
@@ -129,7 +148,7 @@ impl<'a> Reader<'a, '_> {
         self.substitutions(parts, documents);
         let mut fields = Fields::default();
         self.fill(parts.iter().map(Piece::Part), false, &mut fields);
-        let text = fields.done.pop().unwrap_or_default().0;
+        let text = fields.last.unwrap_or_default().0;
         self.grantable &= !text.contains(HOLE);
         text
     }

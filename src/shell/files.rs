@@ -6,8 +6,11 @@ use super::launch::value;
 use super::scope::{join, stands_alone};
 use super::table::{Job, Operands, Role};
 use super::walk::{Input, Reader};
-use super::word::{HOLE, Kind, Word};
+use super::word::{HOLE, Kind, UNKNOWN, Word};
 use std::borrow::Cow;
+
+/// How many of a search's name filters are followed.
+const MAX_NAMES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FileUse<'a> {
@@ -80,6 +83,8 @@ struct Modes<'a> {
     recursive: bool,
     has_expression: bool,
     inert: bool,
+    prints: bool,
+    names: Vec<Word<'a>>,
     target: Option<Word<'a>>,
 }
 
@@ -168,6 +173,7 @@ impl<'a> Reader<'a, '_> {
         for argument in arguments {
             let flag = match argument {
                 Argument::Operand(_) if matches!(job, Job::Interpreter) => break,
+                Argument::Operand(_) if !matches!(job, Job::Files(_) | Job::Source) => continue,
                 Argument::Operand(at) => {
                     operands.push(Cow::Borrowed(&command[at]));
                     continue;
@@ -210,6 +216,13 @@ impl<'a> Reader<'a, '_> {
                     modes.in_place |= flag.value.is_some_and(|(text, _)| text == "inplace")
                 }
                 Some(Role::Recursive) => modes.recursive = true,
+                Some(Role::Prints) => modes.prints = true,
+                Some(Role::Names) => modes
+                    .names
+                    .extend(given().filter(|glob| !glob.text.starts_with('!'))),
+                Some(Role::Unpacks) => given()
+                    .iter()
+                    .for_each(|folder| self.inside(folder, UNKNOWN, write.clone(), &mut files)),
                 Some(Role::Inert) => modes.inert = true,
                 Some(Role::Target) => modes.target = given(),
                 None if flag.name.is_empty() => before_dashes = Some(operands.len()),
@@ -274,7 +287,8 @@ impl<'a> Reader<'a, '_> {
             Operands::Read => (operands, if modes.in_place { operands } else { &[] }),
             Operands::Write | Operands::Remove => (&[][..], operands),
             Operands::WriteFirst => (&[][..], first),
-            Operands::Edit => (operands, operands),
+            Operands::ReadFirst => (first, &[][..]),
+            Operands::Edit => (operands, if modes.prints { &[] } else { operands }),
             Operands::Filter | Operands::Search => {
                 (after_first, if modes.in_place { after_first } else { &[] })
             }
@@ -335,8 +349,34 @@ impl<'a> Reader<'a, '_> {
         writes
             .iter()
             .for_each(|word| self.file(word, write.clone(), files));
-        if modes.recursive && kind == Operands::Filter && reads.is_empty() {
-            self.file(&Word::new("."), read, files);
+        let here = [Cow::Owned(Word::new("."))];
+        let searches_here = reads.is_empty()
+            && (kind == Operands::Filter && modes.recursive
+                || kind == Operands::Search && matches!(self.input, Input::Elsewhere));
+        if searches_here {
+            self.file(&here[0], read, files);
+        }
+        for folder in if searches_here { &here } else { reads } {
+            for name in modes.names.iter().take(MAX_NAMES) {
+                self.inside(folder, &name.text, FileUse::new(Access::Read), files);
+            }
+        }
+    }
+
+    /// Adds the files in `folder` that the glob `name` matches.
+    fn inside(
+        &mut self,
+        folder: &Word,
+        name: &str,
+        kind: FileUse<'a>,
+        files: &mut Vec<FileUse<'a>>,
+    ) {
+        let mut word = Word::new([folder.text.trim_end_matches('/'), name].join("/"));
+        if word.is_known() && word.text.contains(['*', '?', '[', '{']) {
+            word.kind = Kind::Glob;
+        }
+        if self.spend(word.text.len()) {
+            self.file(&word, kind, files);
         }
     }
 
@@ -371,13 +411,7 @@ impl<'a> Reader<'a, '_> {
                 .rsplit('/')
                 .next()
                 .unwrap_or_default();
-            let mut copy = Word::new([path.trim_end_matches('/'), name].join("/"));
-            if source.kind == Kind::Glob && copy.is_known() {
-                copy.kind = Kind::Glob;
-            }
-            if self.spend(copy.text.len()) {
-                self.file(&copy, write.clone(), files);
-            }
+            self.inside(target, name, write.clone(), files);
         }
     }
 
@@ -387,7 +421,7 @@ impl<'a> Reader<'a, '_> {
         if let Some(letters) = words.get_mut(1).filter(|word| !word.text.starts_with('-')) {
             letters.text = format!("-{}", letters.text).into();
         }
-        let (mut archive, mut members, mut packs) = (None, Vec::new(), false);
+        let (mut archive, mut members, mut packs, mut unpacks) = (None, Vec::new(), false, false);
         self.apart(|reader| {
             let start = reader.scope.folders.clone();
             for argument in Arguments::new(&words, "tar", reader.dialect) {
@@ -401,6 +435,7 @@ impl<'a> Reader<'a, '_> {
                         &mut members,
                     ),
                     Argument::Flag(flag) => match flag.name {
+                        "x" | "extract" => unpacks = true,
                         "f" | "file" => archive = value(flag, &words),
                         "C" | "directory" => value(flag, &words)
                             .iter()
@@ -411,6 +446,9 @@ impl<'a> Reader<'a, '_> {
                         }
                     },
                 }
+            }
+            if unpacks && reader.scope.folders != start {
+                reader.inside(&Word::new("."), UNKNOWN, FileUse::new(Access::Write), files);
             }
             reader.scope.folders = start;
             archive.iter().for_each(|word| {
@@ -435,7 +473,7 @@ impl<'a> Reader<'a, '_> {
             .windows(2)
             .filter(|pair| matches!(&*pair[0].text, "-name" | "-iname"))
             .map(|pair| &pair[1].text)
-            .take(16)
+            .take(MAX_NAMES)
             .collect();
         for start in if count == 0 {
             &here
@@ -453,21 +491,7 @@ impl<'a> Reader<'a, '_> {
                 );
             }
             for name in &names {
-                let word = Word::new([start.text.trim_end_matches('/'), name].join("/"));
-                if self.spend(word.text.len()) {
-                    self.file(
-                        &Word {
-                            kind: if word.is_known() {
-                                Kind::Glob
-                            } else {
-                                word.kind
-                            },
-                            ..word
-                        },
-                        FileUse::new(Access::Write),
-                        &mut files,
-                    );
-                }
+                self.inside(start, name, FileUse::new(Access::Write), &mut files);
             }
         }
         files

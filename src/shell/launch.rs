@@ -60,8 +60,7 @@ impl<'a> Reader<'a, '_> {
                 {
                     outer_folders.get_or_insert_with(|| self.scope.folders.clone());
                     self.change_folder(flag, command);
-                    self.programs[index].directory =
-                        self.scope.folders.certain().map(str::to_owned);
+                    self.programs[index].folders = self.scope.folders.clone();
                 }
                 Some(_) => {}
                 None => break,

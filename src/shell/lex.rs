@@ -4,19 +4,47 @@ use super::parse::Parser;
 use super::syntax::{List, Part, Parts, Token};
 use super::word::{is_assignment, leading_name};
 
-/// The bytes that end a run of plain text in a word.
-const SPECIAL: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b" \t\r\n;&|()<>'\"\\$`{,}".as_slice());
+/// The bytes that end a run of unquoted text.
+const SPECIAL: [bool; 256] = byte_set(b" \t\r\n;&|()<>'\"\\$`{,}");
+/// The same, and those that make unquoted text differ from quoted text.
+const NOT_PLAIN: [bool; 256] = byte_set(b" \t\r\n;&|()<>'\"\\$`{*?]~");
+
+const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
     while let [byte, rest @ ..] = bytes {
-        table[*byte as usize] = true;
+        set[*byte as usize] = true;
         bytes = rest;
     }
-    table
-};
+    set
+}
 
 impl<'t> Parser<'t> {
     /// In the regular expression after `=~`, parentheses and `|` belong to the word.
+    #[inline]
     pub fn token(&mut self, is_regex: bool) -> Option<Token<'t>> {
+        // Most words are plain, and need no closer look now or later.
+        let rest = self.rest();
+        let length = rest
+            .iter()
+            .position(|byte| NOT_PLAIN[usize::from(*byte)])
+            .unwrap_or(rest.len());
+        if is_regex
+            || !matches!(
+                rest.get(length),
+                None | Some(b' ' | b'\n' | b';' | b'&' | b'|' | b')')
+            )
+        {
+            return self.token_in_parts(is_regex);
+        }
+        let source = &self.text[self.at..self.at + length];
+        self.at += length;
+        (length > 0).then(|| Token {
+            source,
+            parts: Parts::One(Part::Quoted(source)),
+        })
+    }
+
+    fn token_in_parts(&mut self, is_regex: bool) -> Option<Token<'t>> {
         let (start, mut parts, mut in_braces) = (self.at, Parts::new(), false);
         loop {
             let run = self.at;

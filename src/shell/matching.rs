@@ -379,7 +379,14 @@ fn fit_flag(expected: Flag, flag: Flag, program: &str) -> Grade {
         (None | Some((WORDS, _)), _) => grade,
         (Some((expected, _)), Some((value, _))) if wildcard::spans(expected, STAR, value) => grade,
         (Some((expected, _)), Some((value, _)))
-            if value.contains(HOLE) && wildcard::could_be(value, &expected.replace(STAR, "")) =>
+            if wildcard::may_stand_for(
+                Given {
+                    text: value,
+                    outline: value,
+                },
+                expected,
+                false,
+            ) =>
         {
             Grade::Unsure
         }

@@ -90,7 +90,7 @@ pub(crate) struct Program<'a> {
     gap: Option<Gap>,
     dialect: Dialect,
     files: Vec<FileUse<'a>>,
-    directory: Option<String>,
+    folders: scope::Folders,
     after_branch_switch: bool,
     feeders: Feeders,
 }
@@ -129,13 +129,18 @@ impl<'a> Program<'a> {
         self.gap.is_some()
     }
 
+    /// The best grade that it can get: less than yes if it may not run, or not as it reads.
+    pub fn ceiling(&self) -> Grade {
+        self.ceiling
+    }
+
     pub fn files(&self) -> &[FileUse<'a>] {
         &self.files
     }
 
     /// Where it runs, as seen from where the line starts, unless the line hides that.
     pub fn directory(&self) -> Option<&str> {
-        self.directory.as_deref()
+        self.folders.certain()
     }
 
     pub fn after_branch_switch(&self) -> bool {
@@ -149,6 +154,7 @@ impl<'a> Program<'a> {
 
     /// Whether not even the start of the command is known, as in a bare `$CMD`.
     fn could_be_anything(&self) -> bool {
-        self.unreadable() || !self.command().is_empty() && self.command().iter().all(Word::is_blank)
+        self.unreadable()
+            || matches!(self.command(), [name, rest @ ..] if name.is_blank() && rest.iter().all(Word::is_appended))
     }
 }

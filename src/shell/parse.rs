@@ -109,10 +109,10 @@ impl<'t> Parser<'t> {
         let mut ended = false;
         loop {
             self.blanks();
-            if !self.eat("\n") {
+            if self.rest().first() != Some(&b'\n') {
                 return ended;
             }
-            ended = true;
+            (ended, self.at) = (true, self.at + 1);
             for (index, closer) in std::mem::take(&mut self.pending) {
                 self.document_body(index, &closer);
             }
@@ -162,6 +162,15 @@ impl<'t> Parser<'t> {
     /// The next word, if it is short and plain enough to be a reserved one.
     fn keyword(&self) -> &'t str {
         let rest = self.rest();
+        if !matches!(
+            rest,
+            [
+                b'c'..=b'f' | b'i' | b's'..=b'u' | b'w' | b'{' | b'}' | b'[' | b']' | b'!' | b'-',
+                ..,
+            ]
+        ) {
+            return "";
+        }
         let length = rest
             .iter()
             .take(9)
@@ -206,9 +215,13 @@ impl<'t> Parser<'t> {
 
     pub fn list(&mut self) -> List<'t> {
         self.nested(|parser| {
-            let mut steps = List::new();
+            let mut steps = List::with_capacity(if parser.depth == parser.outermost {
+                4
+            } else {
+                1
+            });
             loop {
-                if parser.lines() && parser.depth == parser.outermost {
+                if parser.lines() && parser.depth == parser.outermost && !parser.failed {
                     parser.complete_steps = steps.len();
                 }
                 if parser.at_end_of_list() {
@@ -272,7 +285,10 @@ impl<'t> Parser<'t> {
             }
             None => self.simple(&mut redirections),
         };
-        if self.at == start {
+        if self.at == start && self.rest().starts_with(b"|") {
+            // The rest of the pipeline can still be read.
+            self.failed = true;
+        } else if self.at == start {
             self.fail();
         }
         Step {
@@ -478,7 +494,9 @@ impl<'t> Parser<'t> {
         let mut words = Vec::with_capacity(if self.text.len() < 4096 { 8 } else { 1 });
         loop {
             self.blanks();
-            if self.redirection(redirections) {
+            if matches!(self.rest(), [b'0'..=b'9' | b'{' | b'<' | b'>' | b'&', ..])
+                && self.redirection(redirections)
+            {
                 continue;
             }
             match self.token(false) {
@@ -518,17 +536,21 @@ impl<'t> Parser<'t> {
             [b'<' | b'>' | b'&', ..] => 0,
             _ => return false,
         };
-        let operators = [
-            "<<<", "<<-", "<<", "<>", "<&", "<(", "<", ">>", ">|", ">&", ">(", ">", "&>>", "&>",
-        ];
-        let operator = operators
-            .into_iter()
-            .find(|operator| rest[descriptor..].starts_with(operator.as_bytes()));
-        let Some(operator) = operator.filter(|operator| {
-            !operator.ends_with('(') && (descriptor == 0 || !operator.starts_with('&'))
-        }) else {
-            return false;
+        let length = match rest[descriptor..] {
+            [b'<' | b'>', b'(', ..] => return false,
+            [b'<', b'<', b'<' | b'-', ..] => 3,
+            [b'&', b'>', b'>', ..] if descriptor == 0 => 3,
+            [b'&', b'>', ..] if descriptor == 0 => 2,
+            [b'<', b'<' | b'>' | b'&', ..] | [b'>', b'>' | b'|' | b'&', ..] => 2,
+            [b'<' | b'>', ..] => 1,
+            _ => return false,
         };
+        let operator = &self.text[self.at + descriptor..][..length];
+        if rest[0] == b'{' {
+            into.push(Redirection::Names(
+                &self.text[self.at..self.at + descriptor],
+            ));
+        }
         self.at += descriptor + operator.len();
         let target = self.required_token();
         into.push(match operator {
@@ -537,8 +559,8 @@ impl<'t> Parser<'t> {
             "<&" | ">&" => Redirection::Copy(target),
             _ => Redirection::File {
                 target,
-                reads: operator.contains('<'),
-                writes: operator.contains('>'),
+                reads: operator.starts_with('<'),
+                writes: operator != "<",
             },
         });
         true
@@ -546,9 +568,13 @@ impl<'t> Parser<'t> {
 
     fn here_document(&mut self, word: &str, strips_tabs: bool) -> Redirection<'t> {
         let (mut closer, mut quote) = (String::new(), None);
-        let word = word.replace("\\\n", "");
+        let mut expands = true;
         let mut chars = word.chars().peekable();
         while let Some(c) = chars.next() {
+            if c == '\\' && quote != Some('\'') && chars.next_if_eq(&'\n').is_some() {
+                continue;
+            }
+            expands &= !matches!(c, '\'' | '"' | '\\');
             match (c, quote) {
                 ('$', None) if matches!(chars.peek(), Some('\'' | '"')) => {}
                 ('\'' | '"', None) => quote = Some(c),
@@ -566,7 +592,7 @@ impl<'t> Parser<'t> {
         self.pending.push((self.documents.len(), closer));
         self.documents.push(Document {
             body: "",
-            expands: !word.contains(['\'', '"', '\\']),
+            expands,
             strips_tabs,
         });
         Redirection::HereDocument(self.documents.len() - 1)

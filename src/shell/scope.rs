@@ -3,6 +3,7 @@
 use super::word::{HOLE, UNKNOWN};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 const MAX_VARIABLES: usize = 64;
 /// How many folders a command may be in, after `cd`s that may or may not have run.
@@ -84,7 +85,7 @@ impl Scope {
                 self.folders
                     .iter()
                     .chain(other.folders.iter())
-                    .map(Rc::from),
+                    .map(Arc::from),
             );
         }
         self.previous
@@ -95,11 +96,11 @@ impl Scope {
 }
 
 /// The folders that the shell may be in, as seen from where the line starts. They may have holes.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Folders(Option<Rc<[Rc<str>]>>);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Folders(Option<Arc<[Arc<str>]>>);
 
 impl Folders {
-    fn of(folders: impl Iterator<Item = Rc<str>>) -> Self {
+    fn of(folders: impl Iterator<Item = Arc<str>>) -> Self {
         let mut folders: Vec<_> = folders
             .map(|folder| {
                 if folder.len() > MAX_FOLDER_LENGTH {
@@ -117,7 +118,7 @@ impl Folders {
         Self(
             Some(folders)
                 .filter(|folders| !matches!(&folders[..], [only] if only.is_empty()))
-                .map(Rc::from),
+                .map(Arc::from),
         )
     }
 

@@ -53,6 +53,8 @@ pub(super) enum Redirection<'t> {
     },
     /// `>&x`, where `x` may be a descriptor or a file.
     Copy(Token<'t>),
+    /// The variable that `{name}>file` assigns to.
+    Names(&'t str),
     HereString(Token<'t>),
     /// A place in [`Script::documents`].
     HereDocument(usize),

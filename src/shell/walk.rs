@@ -48,7 +48,7 @@ impl<'a, 's> Reader<'a, 's> {
             source,
             setting,
             dialect: setting.dialect,
-            programs: Vec::new(),
+            programs: Vec::with_capacity(4),
             grantable: true,
             scope: Scope::default(),
             input: Input::Elsewhere,
@@ -117,9 +117,6 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     pub fn add(&mut self, words: Vec<Word<'a>>, assignments: usize) -> &mut Program<'a> {
-        let directory = self.scope.folders.certain().map(str::to_owned);
-        let directory =
-            directory.filter(|folder| folder.is_empty() || self.spend(folder.len() / 8));
         self.programs.push_mut(Program {
             words,
             assignments,
@@ -127,7 +124,7 @@ impl<'a, 's> Reader<'a, 's> {
             gap: None,
             dialect: self.dialect,
             files: Vec::new(),
-            directory,
+            folders: self.scope.folders.clone(),
             after_branch_switch: self.branch_switched,
             feeders: self.feeders.clone(),
         })
@@ -198,6 +195,9 @@ impl<'a, 's> Reader<'a, 's> {
 
     /// Pipelines joined by `&&` and `||`, after each of which the chain may end.
     fn chain(&mut self, steps: &[Step], documents: &[Document]) {
+        if steps[1..].iter().all(|step| step.joint == Joint::Pipe) {
+            return self.pipeline(steps, documents);
+        }
         let mut ends: Option<Scope> = None;
         let mut folders_before = self.scope.folders.clone();
         for pipeline in steps.chunk_by(|_, next| next.joint == Joint::Pipe) {
@@ -350,6 +350,10 @@ impl<'a, 's> Reader<'a, 's> {
         files: &mut Vec<FileUse<'a>>,
     ) -> Option<Input> {
         let (target, reads, writes) = match redirection {
+            Redirection::Names(name) => {
+                self.forget_names_in(name);
+                return None;
+            }
             Redirection::HereString(token) => {
                 return Some(Input::Text(self.single_word(token, documents).text.into()));
             }

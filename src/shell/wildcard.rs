@@ -37,7 +37,7 @@ pub(super) fn spans(pattern: &str, wildcard: char, text: &str) -> bool {
 }
 
 /// Whether an unknown word may be the pattern's `word`. It is never taken for an option or a path.
-fn may_stand_for(given: Given, word: &str, is_program: bool) -> bool {
+pub(super) fn may_stand_for(given: Given, word: &str, is_program: bool) -> bool {
     let is_blank = given.outline.chars().all(|c| c == HOLE);
     let is_path = word.contains('/') || word.starts_with('.');
     given.outline.contains(HOLE)

@@ -352,6 +352,15 @@ impl<'a> Reader<'a, '_> {
                 while !cursor.eat("\n\"@") && self.expandable(cursor, text) {}
             }
             '@' if text.is_empty() && cursor.rest.starts_with(['(', '{']) => {}
+            '@' if text.is_empty()
+                && leading_name(cursor.rest).len()
+                    == cursor
+                        .rest
+                        .find(|c: char| c.is_whitespace() || ";|)}".contains(c))
+                        .unwrap_or(cursor.rest.len()) =>
+            {
+                self.dollar(cursor, text)
+            }
             '$' => self.dollar(cursor, text),
             '(' | '{' => {
                 self.block(cursor, if c == '(' { ')' } else { '}' });

@@ -158,6 +158,9 @@ pub(super) fn leading_name(text: &str) -> &str {
 
 /// Whether it reads `NAME=…`, `NAME+=…` or `NAME[…]=…`.
 pub(super) fn is_assignment(text: &str) -> bool {
+    if !text.bytes().any(|byte| byte == b'=') {
+        return false;
+    }
     let name = leading_name(text);
     match &text.as_bytes()[name.len()..] {
         _ if name.is_empty() => false,

@@ -18,7 +18,12 @@ fn project() -> Sandbox {
     }
     sandbox.write(".git/HEAD", "ref: refs/heads/main\n");
     sandbox.write("other/.git/HEAD", "ref: refs/heads/topic\n");
-    for (target, link) in [("src", "link"), (".env", "envlink"), ("../vendor", "src/out"), ("secrets/new.pem", "dangling")] {
+    for (target, link) in [
+        ("src", "link"),
+        (".env", "envlink"),
+        ("../vendor", "src/out"),
+        ("secrets/new.pem", "dangling"),
+    ] {
         symlink(target, sandbox.project.join(link)).unwrap();
     }
     sandbox
@@ -28,16 +33,31 @@ fn outcome(sandbox: &Sandbox, case: &Value) -> &'static str {
     let grants = case["expect"] == "grant" || case["expect"] == "withhold";
     let decision = if grants { "allow" } else { "deny" };
     let hook = json!({"type": "rule", "events": "PreToolUse", "if": case["if"], "decision": decision, "message": MESSAGE});
-    let config = sandbox.write(sandbox.home.join("rules/hooks.json"), json!({"hooks": [hook]}).to_string());
+    let config = sandbox.write(
+        sandbox.home.join("rules/hooks.json"),
+        json!({"hooks": [hook]}).to_string(),
+    );
     let config = config.to_str().unwrap();
     if case["expect"] == "error" {
         let done = sandbox.hookgate(&["check", "--config", config]);
         let is_located = (done.stdout + &done.stderr).contains("hooks.json");
-        return if done.code != 0 && is_located { "error" } else { "accepted" };
+        return if done.code != 0 && is_located {
+            "error"
+        } else {
+            "accepted"
+        };
     }
-    let event = sandbox.event("PreToolUse", json!({"tool_name": case["tool"], "tool_input": case["input"]}));
-    let payload = event.to_string().replace("/home/dev", sandbox.home.to_str().unwrap());
-    let answer = sandbox.run_with(&["--host", "claude", "--config", config], payload.as_bytes());
+    let event = sandbox.event(
+        "PreToolUse",
+        json!({"tool_name": case["tool"], "tool_input": case["input"]}),
+    );
+    let payload = event
+        .to_string()
+        .replace("/home/dev", sandbox.home.to_str().unwrap());
+    let answer = sandbox.run_with(
+        &["--host", "claude", "--config", config],
+        payload.as_bytes(),
+    );
     match answer.decision() {
         "" if grants => "withhold",
         "" => "skip",
@@ -52,14 +72,19 @@ fn assert_all(cases: Vec<Value>) {
     assert!(cases.len() > 20, "only {} cases were read", cases.len());
     let sandbox = project();
     let outcomes = cases.iter().map(|case| (outcome(&sandbox, case), case));
-    let wrong: Vec<_> = outcomes.filter(|(outcome, case)| case["expect"] != *outcome).map(|(outcome, case)| format!("got {outcome}: {case}")).collect();
+    let wrong: Vec<_> = outcomes
+        .filter(|(outcome, case)| case["expect"] != *outcome)
+        .map(|(outcome, case)| format!("got {outcome}: {case}"))
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 /// A call is a shell line with `⏎` for a line break, or `@Tool` and a path, an address or JSON.
 fn case(condition: &str, expect: &str, call: &str) -> Value {
     let (tool, input) = match call.strip_prefix('@').and_then(|call| call.split_once(' ')) {
-        Some((tool, input)) if input.starts_with('{') => (tool, serde_json::from_str(input).unwrap()),
+        Some((tool, input)) if input.starts_with('{') => {
+            (tool, serde_json::from_str(input).unwrap())
+        }
         Some((tool @ "WebFetch", url)) => (tool, json!({"url": url})),
         Some((tool @ "PowerShell", line)) => (tool, json!({"command": line.replace('⏎', "\n")})),
         Some((tool, path)) => (tool, json!({"file_path": path})),
@@ -71,7 +96,10 @@ fn case(condition: &str, expect: &str, call: &str) -> Value {
 /// Each `if CONDITION` is followed by lines of `OUTCOME CALL`. `error CONDITION` stands alone.
 fn listed(text: &str) -> Vec<Value> {
     let (mut cases, mut condition) = (Vec::new(), "");
-    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         let (word, rest) = line.trim_start().split_once(' ').unwrap();
         match word {
             "if" => condition = rest,
@@ -85,7 +113,11 @@ fn listed(text: &str) -> Vec<Value> {
 #[test]
 fn core_cases() {
     let lines = include_str!("../data/conditions/core.jsonl").lines();
-    assert_all(lines.map(|line| serde_json::from_str(line).unwrap()).collect());
+    assert_all(
+        lines
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect(),
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod common;
 
 mod commands;
+mod conditions;
 mod config;
 mod doctor;
 mod faults;

@@ -73,6 +73,7 @@ pub(super) enum Builtin {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operands {
     Read,
+    ReadFirst,
     Write,
     WriteFirst,
     /// Writes them, with all that is in them.
@@ -122,6 +123,8 @@ pub(super) enum Role {
     Inert,
     Recursive,
     InPlaceFlag,
+    /// The result is printed, and the files stay as they are.
+    Prints,
     /// It is really the first operand, as in `chmod -x`.
     ModeLetter,
     StartsShell,
@@ -145,6 +148,10 @@ pub(super) enum Role {
     Writes,
     /// `@FILE` in the value is read.
     Upload,
+    /// A glob for the names to search in.
+    Names,
+    /// The folder into which files are unpacked.
+    Unpacks,
     /// The value is an operand.
     Path,
     /// The folder to copy or move into.

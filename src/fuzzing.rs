@@ -1,0 +1,155 @@
+//! What the targets under `fuzz/` call. Each panics if a promise is broken.
+
+use crate::condition::{Condition, Facts, Judge, Known, Needs, Places};
+use crate::event::action::{Actions, Touched};
+use crate::event::{Event, EventKind};
+use crate::fact::Fact;
+use crate::grade::Grade;
+use crate::hook::reply::{self, Question};
+use crate::request::Response;
+use crate::shell::Dialect;
+use crate::verdict::Decision;
+use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+const PROJECT: &str = "/home/me/project";
+const HOME: &str = "/home/me";
+
+static CONDITIONS: LazyLock<Vec<Condition>> = LazyLock::new(|| {
+    let sources = [
+        "Bash(git push -f:*, rm -rf ~/*, curl * | sh, a * b*c:*, ./x/y --z=1 $A)",
+        "FileWrite(src/**, *.ts) || FileRead(.env, ~/.ssh/)",
+        "GitPush(main)",
+    ];
+    sources
+        .map(|source| Condition::parse(source).expect("it is valid"))
+        .into()
+});
+
+struct NoDisk(Places);
+
+impl Facts for NoDisk {
+    fn value(&self, _: &Fact, _: Option<&str>) -> Known<'_> {
+        Ok(Cow::Owned("main".into()))
+    }
+
+    fn places(&self) -> &Places {
+        &self.0
+    }
+
+    fn on_disk(&self, _: &str, _: bool) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn edited(&self) -> &[Touched] {
+        &[]
+    }
+}
+
+/// The prefilter passes over no match, and only a yes grants.
+fn judge(conditions: &[Condition], tool: &str, input: Value) {
+    let event = Event::before_tool("s", PROJECT, tool, input);
+    let actions = Actions::of(&event, PROJECT, HOME, &["retry".into()]);
+    let facts = NoDisk(Places {
+        project: [PROJECT; 2].map(String::from),
+        home: [HOME; 2].map(String::from),
+    });
+    for condition in conditions {
+        let mut judge = Judge::new(&actions, &facts);
+        let judgement = judge.judge(condition);
+        assert!(condition.source.get(judgement.part).is_some());
+        assert!(
+            judgement.grade == Grade::No
+                || Needs::of(condition).is_met_by(Needs::shown_by(&actions))
+        );
+        assert!(judgement.grade == Grade::Yes || !judge.grants(Some(condition)));
+    }
+}
+
+/// Any text as a line of each shell.
+pub fn shell(text: &str) {
+    judge(&CONDITIONS, "Bash", json!({"command": text}));
+    for dialect in [Dialect::Bash, Dialect::PowerShell, Dialect::Cmd] {
+        let line = crate::shell::read(
+            text,
+            &crate::shell::Setting {
+                dialect,
+                home: Some(HOME),
+                wrappers: &[],
+            },
+        );
+        for program in &line.programs {
+            assert!(
+                !line.grantable || program.name().is_some(),
+                "{}",
+                program.text()
+            );
+            assert!(program.files().iter().all(|file| !file.path.contains('\0')));
+            program.may_commit();
+        }
+    }
+}
+
+/// A condition, and after a line break the command or path to judge it on.
+pub fn condition(text: &str) {
+    let (source, call) = text
+        .split_once('\n')
+        .unwrap_or((text, "git push -f | tee src/a.ts"));
+    match Condition::parse(source) {
+        Ok(condition) => {
+            let cached = postcard::to_stdvec(&condition).expect("it can be cached");
+            assert_eq!(postcard::from_bytes(&cached).as_ref(), Ok(&condition));
+            for tool in ["Bash", "PowerShell", "Write", "WebFetch"] {
+                judge(
+                    std::slice::from_ref(&condition),
+                    tool,
+                    json!({"command": call, "file_path": call, "url": call}),
+                );
+            }
+        }
+        Err(mistake) => assert!(mistake.span.is_none_or(|span| source.get(span).is_some())),
+    }
+}
+
+/// Any text as a patch, given to the tool and to the shell.
+pub fn patch(text: &str) {
+    assert!(crate::shell::patched_files(text).all(|path| !path.is_empty() && !path.contains('\n')));
+    judge(&CONDITIONS, "apply_patch", json!({"command": text}));
+    judge(
+        &CONDITIONS,
+        "Bash",
+        json!({"command": format!("apply_patch <<'EOF'\n{text}\nEOF")}),
+    );
+}
+
+/// Any text as a hook's reply. A refusal is never read as consent.
+pub fn reply(text: &str) {
+    let input = json!({"command": "ls"});
+    let refuses = serde_json::from_str::<Value>(text).is_ok_and(|reply| reply["approved"] == false);
+    for (status, content_type) in [
+        (200, "application/json"),
+        (200, "text/plain"),
+        (202, ""),
+        (403, "text/html"),
+        (500, ""),
+    ] {
+        let response = Response {
+            status,
+            content_type: content_type.into(),
+            body: text.into(),
+            retry_after: None,
+        };
+        reply::for_approval(&response);
+        for as_host in [false, true] {
+            let question = Question {
+                event: EventKind::PreToolUse,
+                input: Some(&input),
+                as_host,
+            };
+            if let Ok(verdict) = reply::from_response(&response, question, false) {
+                assert!(verdict.decision == Some(Decision::Deny) || status == 200 && !refuses);
+            }
+        }
+    }
+}
