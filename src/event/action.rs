@@ -159,6 +159,7 @@ impl<'e> Actions<'e> {
         for given in paths {
             let given = given
                 .strip_prefix("~/")
+                .or_else(|| given.strip_prefix("~\\"))
                 .map_or(given.into(), |rest| Cow::from(path::join(home, rest)));
             self.add_file(
                 None,
@@ -266,4 +267,88 @@ fn texts<'a>(call: &'a Call, name: &str) -> impl Iterator<Item = &'a str> {
             .map_or(std::slice::from_ref(value), Vec::as_slice)
     });
     values.unwrap_or_default().iter().filter_map(Value::as_str)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::condition::{Condition, Facts, Judge, Known, Places};
+    use crate::fact::Fact;
+    use crate::grade::Grade::{self, *};
+    use serde_json::json;
+
+    struct Windows(Places);
+
+    impl Facts for Windows {
+        fn value(&self, _: &Fact, _: Option<&str>) -> Known<'_> {
+            Err(No)
+        }
+
+        fn places(&self) -> &Places {
+            &self.0
+        }
+
+        fn on_disk(&self, _: &str, _: bool) -> Vec<String> {
+            Vec::new()
+        }
+
+        fn edited(&self) -> &[Touched] {
+            &[]
+        }
+    }
+
+    fn grade(condition: &str, tool: &str, given: &str) -> Grade {
+        let (home, project) = (r"C:\Users\me", r"C:\Users\me\app");
+        let key = if tool == "Write" {
+            "file_path"
+        } else {
+            "command"
+        };
+        let event = Event::before_tool("s", project, tool, json!({key: given}));
+        let [project_names, home_names] =
+            [project, home].map(|folder| [folder; 2].map(path::folder));
+        let facts = Windows(Places {
+            project: project_names,
+            home: home_names,
+        });
+        let (actions, condition) = (
+            Actions::of(&event, project, home, &[]),
+            Condition::parse(condition).unwrap(),
+        );
+        Judge::new(&actions, &facts).judge(&condition).grade
+    }
+
+    #[test]
+    fn windows_paths_meet_the_same_globs() {
+        for (glob, tool, given, expected) in [
+            ("src/**", "Write", r"c:\Users\me\app\src\a.ts", Yes),
+            ("src/**", "Write", r"lib\..\src\a.ts", Yes),
+            ("src/**", "Write", r"\\?\C:\Users\me\app\src\a.ts", Yes),
+            ("src/**", "Write", r"C:\USERS\me\App\Src\a.ts", Likely),
+            ("src/**", "Write", r"D:\Users\me\app\src\a.ts", No),
+            ("src/**", "Bash", "touch /c/Users/me/app/src/a.ts", Yes),
+            ("src/**", "PowerShell", r"cd src; Set-Content .\a.ts x", Yes),
+            ("~/.ssh/**", "Bash", "cd ~ && touch .ssh/config", Yes),
+            (
+                "~/.ssh/**",
+                "PowerShell",
+                r"echo x >> $env:USERPROFILE\.ssh\config",
+                Yes,
+            ),
+            ("~/.ssh/**", "Write", r"~\.ssh\config", Yes),
+            ("D:/data/**", "Write", r"d:\data\a", Yes),
+            ("//d:/data/**", "Write", r"D:\data\a", Likely),
+            ("//server/share/**", "Write", r"\\server\share\a", Yes),
+            ("//server/share/**", "Write", r"\\?\UNC\server\share\a", Yes),
+            (".env", "Write", r"C:\Users\me\app\.env.", Yes),
+            (".env", "Write", r".env::$DATA", Yes),
+            ("*.ts", "Write", r"D:\a.ts", Likely),
+        ] {
+            assert_eq!(
+                grade(&format!("FileWrite({glob})"), tool, given),
+                expected,
+                "{glob} on {given}"
+            );
+        }
+    }
 }

@@ -14,7 +14,13 @@ pub(crate) fn is_windows(folder: &str) -> bool {
 /// Gives `C:\a`, `\\?\C:\a` and Git Bash's `/c/a` as `C:/a`.
 fn from_windows(path: &str) -> String {
     let path = path.replace('\\', "/");
-    let path = path.strip_prefix("//?/").unwrap_or(&path);
+    let path = path.replacen("//?/UNC/", "//", 1);
+    let path = path
+        .strip_prefix("//?/")
+        .or_else(|| path.strip_prefix("//./"))
+        .unwrap_or(&path);
+    let parts: Vec<_> = path.split('/').map(file_name).collect();
+    let path = &*parts.join("/");
     match path.as_bytes() {
         [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
             format!("{}:{}", path[1..2].to_uppercase(), &path[2..])
@@ -22,6 +28,17 @@ fn from_windows(path: &str) -> String {
         _ if has_drive(path) => format!("{}{}", path[..1].to_uppercase(), &path[1..]),
         _ => path.to_owned(),
     }
+}
+
+/// Windows opens the same file with or without a stream's name, last dots and last spaces.
+fn file_name(part: &str) -> &str {
+    let name = part
+        .split_once(':')
+        .filter(|_| !has_drive(part))
+        .map_or(part, |(name, _)| name);
+    Some(name.trim_end_matches(['.', ' ']))
+        .filter(|name| !name.is_empty())
+        .unwrap_or(part)
 }
 
 /// `path` as seen from the absolute folder `base`. `..` is kept, as a symlink may precede it.

@@ -83,7 +83,7 @@ impl<'a> Reader<'a, '_> {
                     }
                     Some(word) => self.entered(word),
                     None if self.dialect == Dialect::Cmd => return,
-                    None => self.scope.folders.enter(self.variable("HOME")),
+                    None => self.entered(&Word::new(self.variable("HOME").to_owned())),
                 };
                 self.move_to(folders);
             }
@@ -171,13 +171,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub fn entered(&mut self, word: &Word) -> Folders {
-        self.spend(
+        if !self.spend(
             self.scope
                 .folders
                 .iter()
-                .map(|folder| folder.len() / 8)
+                .map(|folder| folder.len() + word.text.len())
                 .sum(),
-        );
+        ) {
+            return Folders::unknown();
+        }
         self.scope.folders.enter(&self.slashed(&word.outline()))
     }
 

@@ -3,7 +3,7 @@
 use super::syntax::{Document, Part, Token};
 use super::walk::{Input, Reader};
 use super::word::{self, HOLE, Kind, UNKNOWN, Word, is_assignment, leading_name};
-use super::{Dialect, Gap, parse, table};
+use super::{Dialect, Gap, ITEM_BYTES, parse, table};
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -263,7 +263,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The start of a word, where `~` may come first or after an assignment's `=`.
-    fn tilde(&self, text: &str, is_whole: bool, fields: &mut Fields) {
+    fn tilde(&mut self, text: &str, is_whole: bool, fields: &mut Fields) {
         let start = if is_assignment(text) {
             leading_name(text).len() + 1
         } else {
@@ -276,7 +276,8 @@ impl<'a> Reader<'a, '_> {
             return fields.push_unquoted(text);
         };
         fields.push(&text[..start]);
-        fields.push(if user == 0 {
+        let is_known = user == 0 && self.spend(self.variable("HOME").len() / 8);
+        fields.push(if is_known {
             self.variable("HOME")
         } else {
             UNKNOWN
@@ -290,7 +291,7 @@ impl<'a> Reader<'a, '_> {
         while let Some(pieces) = pending.pop() {
             let is_small =
                 pieces.len() <= MAX_BRACED_PARTS && done.len() + pending.len() < MAX_ALTERNATIVES;
-            if !self.within_limit(is_small) || !self.spend(length) {
+            if !self.within_limit(is_small) || !self.spend(ITEM_BYTES + length) {
                 return vec![vec![Piece::Counted(UNKNOWN.into())]];
             }
             match first_braces(&pieces) {

@@ -1,12 +1,12 @@
 //! The files that a command reads and writes.
 
-use super::Dialect;
 use super::arguments::{Argument, Arguments};
 use super::launch::value;
 use super::scope::{join, stands_alone};
 use super::table::{Job, Operands, Role};
 use super::walk::{Input, Reader};
 use super::word::{HOLE, Kind, UNKNOWN, Word};
+use super::{Dialect, ITEM_BYTES};
 use std::borrow::Cow;
 
 /// How many of a search's name filters are followed.
@@ -118,7 +118,7 @@ impl<'a> Reader<'a, '_> {
             .iter()
             .take(if stands_alone(&text) { 1 } else { usize::MAX })
         {
-            if !self.spend(folder.len() / 2) {
+            if !self.spend(ITEM_BYTES + folder.len()) {
                 return;
             }
             let path = if folder.is_empty() {
@@ -371,13 +371,14 @@ impl<'a> Reader<'a, '_> {
         kind: FileUse<'a>,
         files: &mut Vec<FileUse<'a>>,
     ) {
+        if !self.spend(folder.text.len() + name.len()) {
+            return;
+        }
         let mut word = Word::new([folder.text.trim_end_matches('/'), name].join("/"));
         if word.is_known() && word.text.contains(['*', '?', '[', '{']) {
             word.kind = Kind::Glob;
         }
-        if self.spend(word.text.len()) {
-            self.file(&word, kind, files);
-        }
+        self.file(&word, kind, files);
     }
 
     /// What `cp` and its kin write. A name without an extension may be a file or a folder.

@@ -105,9 +105,7 @@ impl<'a> Reader<'a, '_> {
             .take_while(|word| is_assignment(&word.text))
             .count();
         self.grantable &= assignments == 0 && words.iter().all(Word::is_known);
-        if words.len() > assignments
-            && self.spend(words.iter().map(|word| 1 + word.text.len()).sum())
-        {
+        if words.len() > assignments && self.spend(size(&words)) {
             self.nested(|reader| reader.launch(words, assignments));
         }
     }
@@ -127,7 +125,7 @@ impl<'a> Reader<'a, '_> {
                 {
                     // The `-` of `env -` and `su -` is an option.
                     let words = [&command[..at], &command[at + 1..]].concat();
-                    if self.spend(words.len()) {
+                    if self.spend(size(&words)) {
                         self.nested(|reader| {
                             reader.wrapper(
                                 Arguments::new(
@@ -361,16 +359,14 @@ impl<'a> Reader<'a, '_> {
     /// `find` and `fd`, which run a command for each file.
     fn find(&mut self, index: usize, command: &[Word<'a>]) {
         let is_find = command[0].program() == Some("find");
-        let mut rest = &command[1..];
+        let (mut rest, mut deletes) = (&command[1..], false);
         while let [word, after @ ..] = rest {
             rest = after;
             match &*word.text {
                 "-exec" | "-execdir" | "-ok" | "-okdir" if is_find => {}
                 "-x" | "--exec" | "-X" | "--exec-batch" if !is_find => {}
                 "-delete" => {
-                    if self.programs[index].files.is_empty() {
-                        self.programs[index].files = self.deleted_by_find(command);
-                    }
+                    deletes = true;
                     continue;
                 }
                 "-name" | "-iname" | "-path" | "-regex" | "-printf" => {
@@ -393,7 +389,14 @@ impl<'a> Reader<'a, '_> {
                 reader.wrapped(filled(words.to_vec(), has_placeholder.then_some("{}")));
             });
         }
+        if deletes {
+            self.programs[index].files = self.deleted_by_find(command);
+        }
     }
+}
+
+fn size(words: &[Word]) -> usize {
+    words.iter().map(|word| 4 + word.text.len()).sum()
 }
 
 /// The words with a hole for each `placeholder`, or without one, with unknown words at the end.

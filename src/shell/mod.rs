@@ -36,6 +36,9 @@ use word::Word;
 /// How deep commands, substitutions, wrappers and shells may nest.
 const MAX_DEPTH: usize = 64;
 
+/// What each command, file or expanded word counts against the allowance, beside its text.
+const ITEM_BYTES: usize = 16;
+
 /// How many bytes a line may expand to, counting variables, braces and text that is read again.
 fn allowance(length: usize) -> usize {
     16 * length + (256 << 10)

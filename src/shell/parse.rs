@@ -440,6 +440,7 @@ impl<'t> Parser<'t> {
 
     fn test(&mut self) -> Command<'t> {
         let mut words: Vec<Token> = Vec::new();
+        self.lines();
         while !self.failed && !self.eat_keyword("]]") {
             match self.token(words.last().is_some_and(|word| word.source == "=~")) {
                 Some(word) => words.push(word),

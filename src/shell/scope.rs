@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 const MAX_VARIABLES: usize = 64;
+const MAX_VALUE_LENGTH: usize = 8 << 10;
 /// How many folders a command may be in, after `cd`s that may or may not have run.
 const MAX_FOLDERS: usize = 4;
 const MAX_FOLDER_LENGTH: usize = 1024;
@@ -32,6 +33,11 @@ impl Scope {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
+        let value = if value.len() > MAX_VALUE_LENGTH {
+            UNKNOWN
+        } else {
+            value
+        };
         let is_full = self
             .variables
             .as_ref()

@@ -273,7 +273,8 @@ fn is_unsure_past_the_limits() {
         .to_vec();
     texts.extend([
         format!("echo {}", "{a,b}".repeat(40)),
-        format!("a=xx;{}", "a=$a$a;".repeat(60)),
+        format!("a=xx;{}$a", "a=$a$a;".repeat(60)),
+        format!("cp {}{}", "a ".repeat(9000), "b".repeat(9000)),
     ]);
     for text in texts {
         let line = line(Dialect::Bash, &text);

@@ -4,7 +4,9 @@ use super::files::Access;
 use super::scope::Scope;
 use super::syntax::{Command, Document, Joint, Redirection, Step, Token};
 use super::word::{self, Kind, UNKNOWN, Word, is_assignment, leading_name};
-use super::{Dialect, Feeders, FileUse, Gap, Line, MAX_DEPTH, Program, Setting, allowance, parse};
+use super::{
+    Dialect, Feeders, FileUse, Gap, ITEM_BYTES, Line, MAX_DEPTH, Program, Setting, allowance, parse,
+};
 use crate::grade::Grade;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -248,7 +250,7 @@ impl<'a, 's> Reader<'a, 's> {
 
     /// Gives what the step prints, if it `is_piped`.
     fn step(&mut self, step: &Step, documents: &[Document], is_piped: bool) -> Input {
-        if !self.spend(1 + self.scope.size() / 8) {
+        if !self.spend(ITEM_BYTES + self.scope.size() / 4) {
             return Input::Unknown;
         }
         let (mut files, mut input) = (Vec::new(), None);
@@ -291,7 +293,7 @@ impl<'a, 's> Reader<'a, 's> {
         if first == self.programs.len() {
             self.add(Vec::new(), 0);
         }
-        let size: usize = files.iter().map(|file| 8 + file.path.len()).sum();
+        let size: usize = files.iter().map(|file| ITEM_BYTES + file.path.len()).sum();
         if self.spend(size.saturating_mul(self.programs.len() - first - 1)) {
             self.programs[first + 1..]
                 .iter_mut()

@@ -139,3 +139,29 @@ fn granting() {
 fn other_rules_and_errors() {
     assert_all(listed(include_str!("../data/conditions/other.txt")));
 }
+
+#[test]
+fn the_manual_tells_the_truth() {
+    let tables = include_str!("../../docs/conditions.md")
+        .split("| Condition | Call | Result |\n|---|---|---|\n")
+        .skip(1);
+    let rows = tables.flat_map(|table| table.lines().take_while(|row| row.starts_with('|')));
+    let results = [
+        ("fires", "fire"),
+        ("skipped", "skip"),
+        ("granted", "grant"),
+        ("not granted", "withhold"),
+    ];
+    let cases = rows.map(|row| {
+        let cells: Vec<_> = row
+            .split(" |")
+            .map(|cell| cell.trim_matches(['|', ' ', '`']).replace("\\|", "|"))
+            .collect();
+        let expect = results
+            .iter()
+            .find(|(result, _)| *result == cells[2])
+            .map_or(&*cells[2], |(_, expect)| expect);
+        case(&cells[0], expect, &cells[1])
+    });
+    assert_all(cases.collect());
+}

@@ -31,8 +31,12 @@ pub(in crate::shell) fn subcommand(parent: &str, name: &str) -> &'static Row {
 
         ("npm", "exec" | "x") | ("pnpm" | "yarn", "dlx") | ("bun", "x") => super::programs::program("npx"),
         ("uv" | "tool", "run") => row!(wraps(0, Package),
-            Value: "with w with-editable with-requirements from p python package extra group only-group no-group index index-url \
-                default-index extra-index-url env-file project cache-dir config-file color", Folder: "directory"),
+            Value: "extra no-extra group no-group only-group no-editable-package env-file w with with-editable with-requirements \
+                package python-platform index default-index i index-url extra-index-url f find-links index-strategy \
+                keyring-provider P upgrade-package upgrade-group resolution prerelease prerelease-package fork-strategy \
+                exclude-newer exclude-newer-package no-sources-package reinstall-package link-mode C config-setting \
+                config-settings-package no-build-isolation-package no-build-package no-binary-package cache-dir refresh-package p \
+                python color allow-insecure-host project config-file from", Folder: "directory"),
         ("pipx", "run") => row!(wraps(0, Package), Value: "spec python index-url pip-args"),
         ("conda" | "mamba" | "micromamba", "run") => row!(wraps(0, Plain), Value: "n name p prefix", Folder: "cwd"),
         ("pixi", "run") => row!(wraps(0, Plain), Value: "e environment manifest-path"),
