@@ -11,17 +11,31 @@ use std::time::Instant;
 
 fn lines() -> anyhow::Result<Vec<String>> {
     let Some(file) = std::env::var_os("SHELL_LINES") else {
-        return Ok(include_str!("../tests/data/shell-programs.txt").replace('§', "").split("\n----\n").map(str::to_owned).collect());
+        return Ok(include_str!("../tests/data/shell-programs.txt")
+            .replace('§', "")
+            .split("\n----\n")
+            .map(str::to_owned)
+            .collect());
     };
     let text = std::fs::read_to_string(file)?;
-    text.lines().map(|line| Ok(serde_json::from_str::<Value>(line)?["command"].as_str().unwrap_or_default().to_owned())).collect()
+    text.lines()
+        .map(|line| {
+            Ok(serde_json::from_str::<Value>(line)?["command"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned())
+        })
+        .collect()
 }
 
 fn main() -> anyhow::Result<()> {
     let (lines, home) = (lines()?, tempfile::tempdir()?);
     let project = home.path().join("project");
     std::fs::create_dir(&project)?;
-    let engine = Engine::builder(Folders::under(home.path())).started_in(&project).config_text("policy.yaml", policy::yaml(50)).build();
+    let engine = Engine::builder(Folders::under(home.path()))
+        .started_in(&project)
+        .config_text("policy.yaml", policy::yaml(50))
+        .build();
     anyhow::ensure!(engine.problems().is_empty(), "{:?}", engine.problems());
     let cwd = project.to_string_lossy();
     let event = |line: &String| Event::before_tool("bench", &cwd, "Bash", json!({"command": line}));
@@ -44,9 +58,15 @@ fn main() -> anyhow::Result<()> {
         times.sort();
         times[times.len() / 2].as_secs_f64() * 1e6 / lines.len() as f64
     });
-    for (work, time) in [("a decision, 50 hooks", decide), ("the same, making the event too", with_event)] {
+    for (work, time) in [
+        ("a decision, 50 hooks", decide),
+        ("the same, making the event too", with_event),
+    ] {
         let verdict = if time < parse { "met" } else { "**missed**" };
-        println!("| Library: {work} | {time:.1} µs | `rable`, parsing only | {parse:.1} µs | {:.2} | 1, {verdict} |", time / parse);
+        println!(
+            "| Library: {work} | {time:.1} µs | `rable`, parsing only | {parse:.1} µs | {:.2} | 1, {verdict} |",
+            time / parse
+        );
     }
     Ok(())
 }

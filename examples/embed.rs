@@ -11,14 +11,30 @@ hooks:
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Without `config_text`, the engine reads the same files as `hookgate run`.
-    let engine = Engine::builder(Folders::from_environment()).config_text("policy.yaml", POLICY).build();
-    if let Some(problem) = engine.problems().into_iter().find(|problem| problem.is_error) {
+    let engine = Engine::builder(Folders::from_environment())
+        .config_text("policy.yaml", POLICY)
+        .build();
+    if let Some(problem) = engine
+        .problems()
+        .into_iter()
+        .find(|problem| problem.is_error)
+    {
         return Err(problem.into());
     }
 
     let cwd = std::env::current_dir()?;
-    for line in ["git status", "git status && make", "cd app; git push origin main --force", "$VCS push --force"] {
-        let event = Event::before_tool("session-1", &cwd.to_string_lossy(), "Bash", json!({"command": line}));
+    for line in [
+        "git status",
+        "git status && make",
+        "cd app; git push origin main --force",
+        "$VCS push --force",
+    ] {
+        let event = Event::before_tool(
+            "session-1",
+            &cwd.to_string_lossy(),
+            "Bash",
+            json!({"command": line}),
+        );
         let outcome = engine.decide(&event);
         let step = match outcome.verdict.decision {
             Some(Decision::Allow) => "run it".to_owned(),
@@ -28,7 +44,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         println!("{line}\n  {step}");
         for hook in &outcome.trace.hooks {
-            println!("  ({} {}, matching {})", hook.name, hook.outcome.name(), hook.grade.name());
+            println!(
+                "  ({} {}, matching {})",
+                hook.name,
+                hook.outcome.name(),
+                hook.grade.name()
+            );
         }
     }
     Ok(())

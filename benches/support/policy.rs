@@ -21,7 +21,11 @@ const OTHERS: [&str; 10] = [
 /// The command that rule `index` refuses. Past the first fifty, each is a variation of an earlier one.
 pub fn command(index: usize) -> String {
     let command = COMMANDS.split(',').cycle().nth(index).unwrap_or_default();
-    if index < 50 { command.to_owned() } else { format!("{command} target-{index}") }
+    if index < 50 {
+        command.to_owned()
+    } else {
+        format!("{command} target-{index}")
+    }
 }
 
 pub fn yaml(hooks: usize) -> String {
@@ -29,5 +33,7 @@ pub fn yaml(hooks: usize) -> String {
         let condition = OTHERS.get(index.wrapping_sub(40)).map_or_else(|| format!("Bash({}:*)", command(index)), |&other| other.to_owned());
         format!("  - name: rule-{index}\n    type: rule\n    events: [PreToolUse]\n    if: \"{condition}\"\n    decision: deny\n    message: Ask the platform team.\n")
     });
-    std::iter::once("hooks:\n".to_owned()).chain(rules).collect()
+    std::iter::once("hooks:\n".to_owned())
+        .chain(rules)
+        .collect()
 }

@@ -22,28 +22,60 @@ pub struct Runner {
 impl Runner {
     pub fn run(&self, round: usize) -> anyhow::Result<(Duration, String)> {
         let mut command = Command::new(&self.args[0]);
-        command.args(&self.args[1..]).current_dir(self.home.join("project")).env_clear();
-        command.env("HOME", &self.home).env("USER", "dev").env("PATH", "/usr/bin:/bin").envs(self.env.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let input = self.inputs.iter().cycle().nth(round).map_or("", String::as_str);
+        command
+            .args(&self.args[1..])
+            .current_dir(self.home.join("project"))
+            .env_clear();
+        command
+            .env("HOME", &self.home)
+            .env("USER", "dev")
+            .env("PATH", "/usr/bin:/bin")
+            .envs(self.env.iter().cloned());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let input = self
+            .inputs
+            .iter()
+            .cycle()
+            .nth(round)
+            .map_or("", String::as_str);
 
         let start = Instant::now();
-        let mut child = command.spawn().with_context(|| format!("cannot start {:?}", self.args[0]))?;
+        let mut child = command
+            .spawn()
+            .with_context(|| format!("cannot start {:?}", self.args[0]))?;
         // `true` does not read.
-        let _ = child.stdin.take().context("no pipe")?.write_all(input.as_bytes());
+        let _ = child
+            .stdin
+            .take()
+            .context("no pipe")?
+            .write_all(input.as_bytes());
         let output = child.wait_with_output()?;
         let time = start.elapsed();
 
         let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-        ensure!(printed.contains(self.expected), "{:?} printed {printed:.300}", self.args);
+        ensure!(
+            printed.contains(self.expected),
+            "{:?} printed {printed:.300}",
+            self.args
+        );
         Ok((time, printed))
     }
 
     /// Its peak resident memory in MB, as GNU time reports it.
     pub fn megabytes(&self) -> anyhow::Result<f64> {
         let time = ["time", "-f", "%M", "-o", "peak"].map(OsString::from);
-        Self { args: time.into_iter().chain(self.args.clone()).collect(), ..self.clone() }.run(0)?;
-        Ok(std::fs::read_to_string(self.home.join("project/peak"))?.trim().parse::<f64>()? / 1000.0)
+        Self {
+            args: time.into_iter().chain(self.args.clone()).collect(),
+            ..self.clone()
+        }
+        .run(0)?;
+        Ok(std::fs::read_to_string(self.home.join("project/peak"))?
+            .trim()
+            .parse::<f64>()?
+            / 1000.0)
     }
 }
 

@@ -7,7 +7,7 @@ mod common;
 mod model;
 
 use agent::{Agent, Permissions, isolated};
-use common::{Reply, Server};
+use common::{Reply, Sandbox, Server, eventually};
 use hookgate::Host;
 use model::{finish, shell, shell_needing_approval, write};
 
@@ -15,6 +15,10 @@ const POLICY: &str = include_str!("policy.yaml");
 const RULES: &str = "hooks:
   - { type: rule, events: PreToolUse, if: Bash(touch denied), decision: deny, message: A rule says no }
   - { type: rule, events: PreToolUse, if: Bash(touch granted), decision: allow }";
+
+const POLICY_OF_THE_TEAM: &str = "hooks:
+  - { type: rule, events: PreToolUse, if: Bash(touch denied), decision: deny, message: The team says no }
+  - { type: rule, events: PreToolUse, if: Bash(touch advised), context: Advice from the team }";
 
 macro_rules! on_agents {
     ($($test:ident: $($name:ident)*;)*) => {$(
@@ -35,6 +39,7 @@ on_agents! {
     a_rule_grants: claude codex copilot;
     claudes_project_settings_alone_guard: copilot;
     a_full_context_is_reported_once: qwen claude gemini codex;
+    a_central_rule_refuses: qwen;
     a_named_file_is_watched: claude;
     a_refused_prompt_is_not_sent: qwen claude gemini codex copilot;
 }
@@ -203,4 +208,39 @@ fn a_named_file_is_watched(host: Host) {
     agent.install(host, "user");
     agent.play(Permissions::Granted, &[shell("sh change")]);
     agent.assert_files(&[("noticed", true)]);
+}
+
+fn a_central_rule_refuses(host: Host) {
+    // The test has a network of its own, so any port is free.
+    const ADDRESS: &str = "127.0.0.1:8787";
+    const TOKEN: &str = "a-token-for-this-test-alone-0123456789";
+    let server = Sandbox::new().env("HOOKGATE_TOKEN", TOKEN);
+    server.write("team.yaml", POLICY_OF_THE_TEAM);
+    let mut gateway = server
+        .command(&["serve", "--config", "team.yaml", "--listen", ADDRESS])
+        .spawn()
+        .unwrap();
+    eventually("the gateway listens", || {
+        std::net::TcpStream::connect(ADDRESS).is_ok()
+    });
+
+    let config = format!(
+        "hooks:
+  - type: http
+    events: PreToolUse
+    url: http://{ADDRESS}/v1/events
+    headers: {{ Authorization: 'Bearer ${{ENV:TEAM_TOKEN}}' }}
+    timeout: 2m"
+    );
+    let mut agent = Agent::new(host, &config);
+    agent.sandbox = agent.sandbox.env("TEAM_TOKEN", TOKEN);
+    agent.install(host, "user");
+    let steps = [
+        shell("cd . && touch denied").hears("The team says no"),
+        shell("touch advised").hears("Advice from the team"),
+    ];
+    agent.play(Permissions::Granted, &steps);
+    agent.assert_files(&[("denied", false), ("advised", true)]);
+    gateway.kill().unwrap();
+    gateway.wait().unwrap();
 }
