@@ -11,6 +11,7 @@ mod log;
 mod outbox;
 mod run;
 mod serve;
+mod stdin;
 mod style;
 mod trust;
 

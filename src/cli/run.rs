@@ -2,7 +2,7 @@
 //!
 //! It is started for every tool call, so it reads its own arguments and builds nothing that it may not need.
 
-use crate::event::{Event, EventError, EventKind, MAX_EVENT_BYTES};
+use crate::event::{Event, EventError, EventKind};
 use crate::host::{self, Host, Reading};
 use crate::outbox::Worker;
 use crate::platform::{self, Folders};
@@ -12,7 +12,7 @@ use crate::verdict::Decision;
 use crate::{Engine, Outcome, clip};
 use lexopt::prelude::*;
 use serde_json::{Value, json};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -225,45 +225,10 @@ impl Caller {
     }
 }
 
-/// Reads until the JSON is whole, since some hosts leave stdin open. An error comes with the event that the text seems to be.
+/// An error comes with the event that the text seems to be.
 fn read_event(args: &Args) -> Result<Event, (EventError, Option<EventKind>)> {
-    let read = |text: &str| Reading::of(text, args.host, args.event.as_deref());
-    let mut bytes = Vec::new();
-    let mut stdin = io::stdin().lock();
-    let reading = loop {
-        let has_ended = match read_more(&mut stdin, &mut bytes) {
-            Ok(length) => length == 0,
-            Err(error) => break Err(EventError::Unreadable(error.to_string())),
-        };
-        if bytes.len() > MAX_EVENT_BYTES {
-            break Err(EventError::too_large());
-        }
-        // A large event is not parsed at every `}` on which a read happens to end.
-        let patience = Duration::from_millis(bytes.len() as u64 >> 17);
-        if has_ended
-            || bytes.trim_ascii_end().ends_with(b"}")
-                && (patience.is_zero() || !platform::stdin_stirs_within(patience))
-        {
-            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            match read(&text) {
-                Err(EventError::Incomplete) if !has_ended => {}
-                Ok(reading) if matches!(text, std::borrow::Cow::Owned(_)) => {
-                    return Ok(reading.into_event(text.into_owned()));
-                }
-                reading => break reading,
-            }
-        }
-    };
-    match reading {
-        Ok(reading) => Ok(reading.into_event(String::from_utf8(bytes).unwrap_or_default())),
-        Err(error) => Err((error, host::seeming_kind(&bytes))),
+    match super::stdin::read(|text| Reading::of(text, args.host, args.event.as_deref())) {
+        (Ok(reading), text) => Ok(reading.into_event(text)),
+        (Err(error), text) => Err((error, host::seeming_kind(text.as_bytes()))),
     }
-}
-
-fn read_more(stdin: &mut impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
-    let start = bytes.len();
-    bytes.resize(start + start.clamp(8 << 10, 256 << 10), 0);
-    let length = stdin.read(&mut bytes[start..]);
-    bytes.truncate(start + *length.as_ref().unwrap_or(&0));
-    length
 }

@@ -20,7 +20,7 @@ const REMOVERS: [&str; 8] = [
     "trash",
     "git",
     "del",
-    "Remove-Item",
+    "remove-item",
 ];
 
 /// Each comes with the name that the trace shows.

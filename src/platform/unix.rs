@@ -120,6 +120,27 @@ pub(crate) fn stdin_stirs_within(wait: Duration) -> bool {
     poll(&mut [watch(Some(0), libc::POLLIN)], wait)
 }
 
+/// Makes reading many megabytes of stdin into `buffer` cheaper: fewer page faults, fewer turns with the writer.
+pub(crate) fn expect_large_input(buffer: &mut [u8]) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: both calls are hints that may fail, and the range lies within the buffer.
+    unsafe {
+        let (_, pages, _) = buffer.align_to_mut::<Page>();
+        libc::madvise(
+            pages.as_mut_ptr().cast(),
+            size_of_val(pages),
+            libc::MADV_HUGEPAGE,
+        );
+        libc::fcntl(0, libc::F_SETPIPE_SZ, 1 << 20);
+    }
+    let _ = buffer;
+}
+
+/// As large as the largest page size in use.
+#[cfg(target_os = "linux")]
+#[repr(align(65536))]
+struct Page(#[expect(dead_code, reason = "only its size matters")] [u8; 65536]);
+
 fn watch(fd: Option<RawFd>, events: i16) -> libc::pollfd {
     libc::pollfd {
         fd: fd.unwrap_or(-1),
@@ -228,7 +249,7 @@ fn exchange(
         (Stream::Err, child.stderr.take().map(unblock)),
     ];
     let mut buffer = [0; 16 << 10];
-    let mut pause = Duration::from_micros(20);
+    let mut closed_at = None;
     loop {
         // Asked first, so that the reads below see all that it wrote.
         let status = child.try_wait()?;
@@ -262,8 +283,10 @@ fn exchange(
             poll(&mut watched, TICK);
         } else {
             // Its pipes closed, so it is most likely microseconds from exiting.
-            std::thread::sleep(pause);
-            pause = TICK.min(pause * 2);
+            match closed_at.get_or_insert_with(Instant::now).elapsed() {
+                waited if waited < Duration::from_micros(200) => std::thread::yield_now(),
+                waited => std::thread::sleep(waited.min(TICK)),
+            }
         }
     }
 }

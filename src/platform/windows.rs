@@ -70,6 +70,8 @@ pub(crate) fn detached(command: &mut Command) -> &mut Command {
     command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP)
 }
 
+pub(crate) fn expect_large_input(_: &mut [u8]) {}
+
 /// A child inherits every inheritable handle, and the host waits until our streams close.
 pub(crate) fn start_process() {
     for stream in [
