@@ -52,13 +52,15 @@ mod shell;
 mod text;
 mod trace;
 mod verdict;
+mod worker;
 
 pub use config::Problem;
 pub use engine::{Builder, Engine, Outcome};
 pub use event::{Event, EventError, EventKind};
 pub use grade::Grade;
 pub use host::Host;
-pub use outbox::Worker;
+
 pub use platform::Folders;
 pub use trace::{HookOutcome, HookTrace, Trace};
 pub use verdict::{Decision, Verdict};
+pub use worker::Worker;

@@ -17,6 +17,7 @@ pub fn start(uses_tls: bool) -> anyhow::Result<(String, String)> {
     let certificate =
         rcgen::CertificateParams::new(["127.0.0.1".to_owned()])?.signed_by(&key, &authority)?;
     let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
+    #[expect(deprecated, reason = "ring is the one provider that is built")]
     let tls = Arc::new(
         rustls::ServerConfig::builder()
             .with_no_client_auth()

@@ -2,9 +2,10 @@
 
 use super::install::show;
 use super::style::{BAD, BOLD, GOOD, count};
+use crate::Worker;
 use crate::config::{Config, Layer, Standing};
 use crate::host::Host;
-use crate::outbox::{Outbox, Shelf, Shelves, Worker};
+use crate::outbox::{Outbox, Shelf, Shelves};
 use crate::setup::{Finding, Machine, Registration, shortfall};
 use crate::text::{Secret, Secrets, Text};
 use anstream::println;

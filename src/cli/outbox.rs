@@ -1,10 +1,11 @@
 //! `hookgate outbox`: the queue of async requests.
 
 use super::style::{BAD, BOLD, DIM, WARN, count};
+use crate::Worker;
 use crate::clip::printable;
 use crate::config::Level;
 use crate::gateway::{Nats, NatsOptions};
-use crate::outbox::{Outbox, Queue, Shelf, Shelves, Stored, Worker};
+use crate::outbox::{Outbox, Queue, Shelf, Shelves, Stored};
 use crate::platform::Folders;
 use crate::request::Network;
 use anstream::{eprintln, println};

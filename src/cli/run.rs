@@ -2,9 +2,9 @@
 //!
 //! It is started for every tool call, so it reads its own arguments and builds nothing that it may not need.
 
+use crate::Worker;
 use crate::event::{Event, EventError, EventKind};
 use crate::host::{self, Host, Reading};
-use crate::outbox::Worker;
 use crate::platform::{self, Folders};
 use crate::setup::{Scope, duplicate};
 use crate::trace::{HookOutcome, Log, Record};

@@ -118,7 +118,7 @@ fn show(written: &Written) {
             line("decides", rule.decision.map_or("", crate::Decision::name));
             line(
                 "says",
-                &[&rule.message, &rule.context, &rule.notice]
+                [&rule.message, &rule.context, &rule.notice]
                     .map(Text::to_string)
                     .join(" ")
                     .trim(),

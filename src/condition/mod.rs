@@ -11,7 +11,7 @@ mod rule;
 use crate::fact::Fact;
 use crate::mistake::Mistake;
 use compare::Comparison;
-pub(crate) use evaluate::{Facts, Judge, Judgement, Known};
+pub(crate) use evaluate::{Facts, Judge, Known};
 pub(crate) use glob::{Globs, Places};
 pub(crate) use needs::Needs;
 pub(crate) use rule::Rule;

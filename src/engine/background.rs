@@ -6,15 +6,14 @@ use crate::event::EventKind;
 use crate::grade::Grade;
 use crate::hook::command::Process;
 use crate::hook::reply::{self, Question};
-use crate::outbox::Worker;
-use crate::platform::{self, Folders};
+use crate::platform::Folders;
 use crate::session::{DiskSessions, Memory};
 use crate::text::Secrets;
 use crate::trace::{self, HookOutcome, HookTrace, Log, Record, Trace};
 use crate::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
-use std::path::Path;
+
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -65,40 +64,23 @@ pub(super) fn start(view: &View, job: Job) -> Result<(), String> {
                     ..Record::new(view.scene.event, &Verdict::default(), &Trace::default())
                 },
             };
-            let started = match &engine.settings.worker {
-                Worker::Thread => std::thread::Builder::new()
-                    .spawn(move || errand.run())
-                    .map(drop),
-                Worker::CurrentProgram => std::env::current_exe()
-                    .and_then(|program| errand.hand_to(&program))
-                    .map(drop),
-                // A caller that lives on has to collect the child.
-                Worker::Process(program) => errand
-                    .hand_to(program)
-                    .and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait()))
-                    .map(drop),
-            };
+            let started = engine
+                .settings
+                .worker
+                .start(errand, Errand::run, Errand::hand_to);
             started.map_err(|error| format!("it could not be started in the background: {error}"))
         }
     }
 }
 
 impl Errand {
-    fn hand_to(&self, program: &Path) -> io::Result<std::process::Child> {
-        let mut command = Command::new(program);
-        let mut child = platform::detached(
-            command
-                .arg("errand")
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null()),
-        )
-        .spawn()?;
+    fn hand_to(command: &mut Command, errand: Self) -> io::Result<std::process::Child> {
+        let mut child = command.arg("errand").stdin(Stdio::piped()).spawn()?;
         child
             .stdin
             .take()
             .ok_or(io::ErrorKind::BrokenPipe)?
-            .write_all(&serde_json::to_vec(self)?)?;
+            .write_all(&serde_json::to_vec(&errand)?)?;
         Ok(child)
     }
 

@@ -1,8 +1,9 @@
 //! Setting an engine up.
 
 use super::Engine;
+use crate::Worker;
 use crate::config::{self, Config, Origin};
-use crate::outbox::{Outbox, Queue, Worker};
+use crate::outbox::{Outbox, Queue};
 use crate::platform::Folders;
 use crate::session::{DiskSessions, SessionStore};
 use std::path::PathBuf;

@@ -15,12 +15,11 @@ pub(crate) use entry::{Entry, History};
 pub(crate) use manage::{Shelf, Shelves, Stored};
 pub(crate) use pace::Pace;
 
-use crate::platform::{self, Folders};
+use crate::Worker;
+use crate::platform::Folders;
 use crate::request::Request;
 use disk::Disk;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -34,18 +33,6 @@ pub(crate) trait Queue: Send + Sync {
 
     /// News of requests that were not delivered, once.
     fn take_notice(&self) -> Option<String>;
-}
-
-/// What delivers async requests in the background.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Worker {
-    /// A detached process of this `hookgate` program, which outlives the caller.
-    Process(PathBuf),
-    /// The same, when the running program is `hookgate`.
-    CurrentProgram,
-    /// A thread of this process. What is left when the process ends is taken up by the next.
-    Thread,
 }
 
 /// The outbox on this machine's disk.
@@ -89,46 +76,29 @@ impl Outbox {
     }
 
     fn start_worker(&self, lane: &str) {
-        let started = match &self.worker {
-            Worker::CurrentProgram => std::env::current_exe()
-                .and_then(|program| self.spawn(&program, lane))
-                .map(drop),
-            // A caller that lives on has to collect the child.
-            Worker::Process(program) => self
-                .spawn(program, lane)
-                .and_then(|mut child| std::thread::Builder::new().spawn(move || child.wait()))
-                .map(drop),
-            Worker::Thread => {
-                let (disk, lane) = (self.disk.clone(), lane.to_owned());
-                let owner = self
-                    .gateway
-                    .clone()
-                    .unwrap_or_else(|| Arc::new(disk.clone()));
-                std::thread::Builder::new()
-                    .spawn(move || worker::work(&disk, &lane, owner))
-                    .map(drop)
-            }
-        };
+        let owner = self
+            .gateway
+            .clone()
+            .unwrap_or_else(|| Arc::new(self.disk.clone()));
+        let started = self.worker.start(
+            (self.disk.clone(), lane.to_owned(), owner),
+            |(disk, lane, owner)| worker::work(&disk, &lane, owner),
+            |command, (disk, lane, _)| {
+                let root = std::path::absolute(disk.root)?;
+                // It must not keep the project's folder in use.
+                let top = root.ancestors().last().unwrap_or(&root);
+                command
+                    .args(["outbox", "work", &lane])
+                    .arg(&root)
+                    .current_dir(top)
+                    .spawn()
+            },
+        );
         if let Err(error) = started {
             self.disk.add_news(&format!(
                 "Queued requests wait, because their worker cannot start: {error}"
             ));
         }
-    }
-
-    fn spawn(&self, program: &Path, lane: &str) -> io::Result<std::process::Child> {
-        let root = std::path::absolute(&self.disk.root)?;
-        let mut command = Command::new(program);
-        command.args(["outbox", "work", lane]).arg(&root);
-        // It must not keep the project's folder in use.
-        command.current_dir(root.ancestors().last().unwrap_or(&root));
-        platform::detached(
-            command
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null()),
-        )
-        .spawn()
     }
 }
 

@@ -38,7 +38,7 @@ impl<'t> Parser<'t> {
         }
         let source = &self.text[self.at..self.at + length];
         self.at += length;
-        (length > 0).then(|| Token {
+        (length > 0).then_some(Token {
             source,
             parts: Parts::One(Part::Quoted(source)),
         })

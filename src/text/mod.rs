@@ -39,10 +39,6 @@ pub(crate) enum Part {
 }
 
 impl Text {
-    pub fn literal(text: impl Into<String>) -> Self {
-        Self(vec![Part::Literal(text.into())])
-    }
-
     pub fn parse(source: &str, syntax: Syntax) -> Result<Self, Mistake> {
         let (templates, secrets) = (syntax != Syntax::Secrets, syntax != Syntax::Templates);
         let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), source);
