@@ -7,7 +7,7 @@ use crate::engine::{Engine, View};
 use crate::event::action::Touched;
 use crate::event::{Event, EventKind, tool};
 use crate::grade::Grade;
-use crate::hook::{CommandHook, Hook, Matcher, Program, Work, command};
+use crate::hook::{Hook, Matcher, Program, Work, command};
 use crate::host::Host;
 use crate::mistake::{self, Mistake};
 use crate::platform;
@@ -209,9 +209,7 @@ fn example_event(engine: &Engine, hook: &Hook, example: &Value) -> Result<Event,
 /// A script that is named by its path must be there. A program on the PATH may well be on the agent's.
 fn missing_program(engine: &Engine, written: &Written) -> Option<Problem> {
     const INTERPRETERS: [&str; 7] = ["sh", "bash", "python", "python3", "node", "ruby", "perl"];
-    let Work::Command(CommandHook { program, .. }) = &written.hook.work else {
-        return None;
-    };
+    let program = written.program.as_ref()?;
     let (project, home) = (engine.project(), &engine.folders().home);
     let words: Vec<String> = match program {
         Program::Line { line, .. } => shlex::Shlex::new(line)

@@ -28,12 +28,20 @@ pub(crate) fn printable(text: &str) -> String {
     spell_out(text, |c| c.escape_default().to_string())
 }
 
-/// The same for one line of JSON, which itself escapes only some control codes.
+/// The same for JSON, which itself escapes only some control codes.
 pub(crate) fn printable_json(json: &str) -> String {
-    spell_out(json, |c| format!("\\u{:04x}", u32::from(c)))
+    spell_out(json, |c| match c {
+        '\n' => c.into(),
+        _ => format!("\\u{:04x}", u32::from(c)),
+    })
 }
 
 fn spell_out(text: &str, spell: fn(char) -> String) -> String {
+    if text.bytes().fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'~')
+    }) {
+        return text.to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {

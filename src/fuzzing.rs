@@ -1,16 +1,16 @@
 //! What the targets under `fuzz/` call. Each panics if a promise is broken.
 
-use crate::condition::{Condition, Facts, Judge, Known, Needs, Places};
-use crate::event::action::{Actions, Touched};
+use crate::condition::{Condition, Judge, Needs, NoDisk};
+use crate::event::action::Actions;
 use crate::event::{Event, EventKind};
-use crate::fact::Fact;
+
 use crate::grade::Grade;
 use crate::hook::reply::{self, Question};
 use crate::request::Response;
 use crate::shell::Dialect;
 use crate::verdict::Decision;
 use serde_json::{Value, json};
-use std::borrow::Cow;
+
 use std::sync::LazyLock;
 
 const PROJECT: &str = "/home/me/project";
@@ -27,34 +27,11 @@ static CONDITIONS: LazyLock<Vec<Condition>> = LazyLock::new(|| {
         .into()
 });
 
-struct NoDisk(Places);
-
-impl Facts for NoDisk {
-    fn value(&self, _: &Fact, _: Option<&str>) -> Known<'_> {
-        Ok(Cow::Owned("main".into()))
-    }
-
-    fn places(&self) -> &Places {
-        &self.0
-    }
-
-    fn on_disk(&self, _: &str, _: bool) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn edited(&self) -> &[Touched] {
-        &[]
-    }
-}
-
 /// The prefilter passes over no match, and only a yes grants.
 fn judge(conditions: &[Condition], tool: &str, input: Value) {
     let event = Event::before_tool("s", PROJECT, tool, input);
     let actions = Actions::of(&event, PROJECT, HOME, &["retry".into()]);
-    let facts = NoDisk(Places {
-        project: [PROJECT; 2].map(String::from),
-        home: [HOME; 2].map(String::from),
-    });
+    let facts = NoDisk::at(PROJECT, HOME);
     for condition in conditions {
         let mut judge = Judge::new(&actions, &facts);
         let judgement = judge.judge(condition);

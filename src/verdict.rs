@@ -45,6 +45,7 @@ pub struct Verdict {
     /// A hook answered `continue: false`: the agent should end its turn.
     pub end_turn: bool,
     /// Parts of `hookSpecificOutput` that only one host knows, handed to it unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) host_fields: Option<Box<Map<String, Value>>>,
 }
 

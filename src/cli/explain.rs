@@ -1,7 +1,7 @@
 //! `hookgate explain`: what the real evaluator makes of a call, with nothing run.
 
 use super::style::{self, BOLD, DIM};
-use crate::clip::printable;
+use crate::clip::{printable, printable_json};
 use crate::engine::Scene;
 use crate::event::{Event, EventKind, tool};
 use crate::host::Host;
@@ -110,7 +110,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         },
     };
     if args.json {
-        println!("{}", serde_json::to_string_pretty(&explanation)?);
+        println!(
+            "{}",
+            printable_json(&serde_json::to_string_pretty(&explanation)?)
+        );
     } else {
         explanation.print(event.is_echo, engine.config().layers.is_empty());
     }

@@ -1,7 +1,7 @@
 //! `hookgate log`: what ran, what was skipped and why, and what it cost.
 
 use super::hooks::{self, colour, time};
-use super::style::{BOLD, DIM, count};
+use super::style::{BOLD, DIM, count, print_json};
 use crate::clip::printable;
 use crate::platform::Folders;
 use crate::trace::{HookOutcome, Log, Reader, Record, Stats};
@@ -126,11 +126,7 @@ impl Args {
 
     fn print(&self, record: &Record) -> anyhow::Result<()> {
         if self.json {
-            println!(
-                "{}",
-                crate::clip::printable_json(&serde_json::to_string(record)?)
-            );
-            return Ok(());
+            return print_json(record);
         }
         let [when, session] = [(&record.time, 19), (&record.session, 8)]
             .map(|(text, length)| printable(&text.chars().take(length).collect::<String>()));
@@ -198,10 +194,7 @@ impl Args {
     fn print_stats(&self, stats: &Stats) -> anyhow::Result<()> {
         let rows = stats.rows();
         if self.json {
-            return rows
-                .iter()
-                .try_for_each(|row| serde_json::to_string(row).map(|line| println!("{line}")))
-                .map_err(Into::into);
+            return rows.iter().try_for_each(print_json);
         }
         let width = rows
             .iter()

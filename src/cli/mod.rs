@@ -18,6 +18,7 @@ mod trust;
 use crate::engine::background::Errand;
 use crate::{Builder, Engine, Folders, platform};
 use clap::{CommandFactory, Parser, Subcommand};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -88,6 +89,13 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     dispatch(Cli::parse().command).unwrap_or_else(|error| {
+        // Whoever read the output, such as `head`, has seen enough.
+        if error
+            .downcast_ref()
+            .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
         let lines: Vec<String> = format!("{error:#}")
             .lines()
             .map(crate::clip::printable)
@@ -118,9 +126,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "hookgate", &mut script);
             anstream::print!("{}", String::from_utf8(script)?);
         }
-        Command::Errand => {
-            serde_json::from_str::<Errand>(&std::io::read_to_string(std::io::stdin())?)?.run()
-        }
+        Command::Errand => serde_json::from_str::<Errand>(&io::read_to_string(io::stdin())?)?.run(),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! `hookgate outbox`: the queue of async requests.
 
-use super::style::{BAD, BOLD, DIM, WARN, count};
+use super::style::{BAD, BOLD, DIM, WARN, count, print_json};
 use crate::Worker;
 use crate::clip::printable;
 use crate::config::Level;
@@ -128,7 +128,7 @@ fn current_network(config: Option<PathBuf>) -> Result<Option<Network>> {
 
 /// What can be done with either store.
 fn manage(store: &impl Shelves, action: &Action, network: &Option<Network>) -> Result<bool> {
-    let result = match action {
+    match action {
         Action::Retry { which, .. } => return retry(store, which, network),
         Action::Drop {
             which,
@@ -136,19 +136,10 @@ fn manage(store: &impl Shelves, action: &Action, network: &Option<Network>) -> R
             ..
         } => discard(store, &[Shelf::Parked], which),
         Action::Drop { which, .. } => discard(store, &[Shelf::Waiting, Shelf::Parked], which),
-        Action::List { json: true } => print_json(store),
+        Action::List { json: true } => print_all(store),
         _ => print_list(store),
-    };
-    match result {
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) =>
-        {
-            Err(error)
-        }
-        _ => Ok(true),
     }
+    .map(|()| true)
 }
 
 /// The entries that `which` names; all if it is empty.
@@ -299,11 +290,10 @@ fn print_list(store: &impl Shelves) -> Result<()> {
     }?)
 }
 
-fn print_json(store: &impl Shelves) -> Result<()> {
-    let mut out = std::io::stdout().lock();
+fn print_all(store: &impl Shelves) -> Result<()> {
     for shelf in [Shelf::Waiting, Shelf::Parked] {
         for stored in chosen(store, shelf, &[]) {
-            writeln!(out, "{}", describe(shelf, &stored?))?;
+            print_json(&describe(shelf, &stored?))?;
         }
     }
     Ok(())

@@ -5,6 +5,8 @@ mod evaluate;
 mod glob;
 mod lint;
 mod needs;
+#[cfg(any(test, fuzzing))]
+mod no_disk;
 mod parse;
 mod rule;
 
@@ -14,6 +16,8 @@ use compare::Comparison;
 pub(crate) use evaluate::{Facts, Judge, Known};
 pub(crate) use glob::{Globs, Places};
 pub(crate) use needs::Needs;
+#[cfg(any(test, fuzzing))]
+pub(crate) use no_disk::NoDisk;
 pub(crate) use rule::Rule;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;

@@ -4,7 +4,7 @@ use super::raw::{Private, RawFile, RawNetwork, RawShell};
 use super::reader::Reader;
 use super::tree::{self, Node};
 use super::{Level, Problem};
-use crate::hook::Hook;
+use crate::hook::{Hook, Program};
 use crate::mistake::Mistake;
 use crate::request::{self, Network};
 use crate::text::Syntax;
@@ -31,6 +31,8 @@ pub(crate) struct Written {
     pub matcher_place: Problem,
     pub events_place: Problem,
     pub condition_place: Problem,
+    /// A command hook's, even if the hook has a mistake.
+    pub program: Option<Program>,
     pub program_place: Problem,
 }
 

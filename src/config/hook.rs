@@ -31,6 +31,10 @@ pub(super) fn read(reader: &mut Reader, node: &Node) -> Written {
         None | Some(Type::Rule | Type::Command | Type::Http)
     ));
     let work = super::work::read(reader, node, &raw);
+    let program = match &work {
+        Some(Work::Command(command)) => Some(command.program.clone()),
+        _ => None,
+    };
     let timeout = timeout(reader, node, &raw);
     check_combinations(reader, node, &raw, is_async);
 
@@ -87,6 +91,7 @@ pub(super) fn read(reader: &mut Reader, node: &Node) -> Written {
         matcher_place: place(node.near("matcher")),
         events_place: place(node.near("events")),
         condition_place: place(condition_node(node)),
+        program,
         program_place: place(
             node.entry("args")
                 .map_or(node.near("command"), |args| args.node.item(0)),

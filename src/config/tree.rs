@@ -3,8 +3,10 @@
 use crate::mistake::Mistake;
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Location, Spanned};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -84,6 +86,10 @@ impl Node {
     }
 }
 
+fn too_deep() -> Mistake {
+    Mistake::new(format!("the file is nested more than {MAX_NESTING} deep"))
+}
+
 pub(super) fn from_json(text: &str) -> Result<Node, Mistake> {
     let options = jsonc_parser::ParseOptions {
         allow_missing_commas: false,
@@ -97,8 +103,11 @@ pub(super) fn from_json(text: &str) -> Result<Node, Mistake> {
             }),
             |value| json_node(value, 0),
         ),
-        Err(error) => Err(Mistake::new(format!("invalid JSON: {}", error.kind()))
-            .at(error.range().start..error.range().end)),
+        Err(error) => Err(match error.kind() {
+            ParseErrorKind::NestingDepthExceeded => too_deep(),
+            kind => Mistake::new(format!("invalid JSON: {kind}")),
+        }
+        .at(error.range().start..error.range().end)),
     }
 }
 
@@ -106,9 +115,7 @@ fn json_node(value: ast::Value, depth: usize) -> Result<Node, Mistake> {
     let span = value.start()..value.end();
     let content = match value {
         _ if depth > MAX_NESTING => {
-            return Err(
-                Mistake::new(format!("the file is nested more than {MAX_NESTING} deep")).at(span),
-            );
+            return Err(too_deep().at(span));
         }
         ast::Value::Array(list) => Content::List(
             list.elements
@@ -174,9 +181,16 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Mistake> {
                 .map_or(0, |at| at + 1)..]
                 .lines()
                 .next();
-            Mistake::new(format!("invalid YAML: {message}"))
-                .hint(yaml_hint(line.unwrap_or_default()))
-                .at(span)
+            match error.budget_breach() {
+                Some(BudgetBreach::Depth { .. }) => too_deep(),
+                None if message.starts_with("recursion limit") => too_deep(),
+                Some(_) => Mistake::new(format!(
+                    "the file is too large: the limit is {MAX_NODES} values, with aliases filled in"
+                )),
+                None => Mistake::new(format!("invalid YAML: {message}"))
+                    .hint(yaml_hint(line.unwrap_or_default())),
+            }
+            .at(span)
         })
 }
 

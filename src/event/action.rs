@@ -272,30 +272,9 @@ fn texts<'a>(call: &'a Call, name: &str) -> impl Iterator<Item = &'a str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::condition::{Condition, Facts, Judge, Known, Places};
-    use crate::fact::Fact;
+    use crate::condition::{Condition, Judge, NoDisk};
     use crate::grade::Grade::{self, *};
     use serde_json::json;
-
-    struct Windows(Places);
-
-    impl Facts for Windows {
-        fn value(&self, _: &Fact, _: Option<&str>) -> Known<'_> {
-            Err(No)
-        }
-
-        fn places(&self) -> &Places {
-            &self.0
-        }
-
-        fn on_disk(&self, _: &str, _: bool) -> Vec<String> {
-            Vec::new()
-        }
-
-        fn edited(&self) -> &[Touched] {
-            &[]
-        }
-    }
 
     fn grade(condition: &str, tool: &str, given: &str) -> Grade {
         let (home, project) = (r"C:\Users\me", r"C:\Users\me\app");
@@ -305,12 +284,7 @@ mod tests {
             "command"
         };
         let event = Event::before_tool("s", project, tool, json!({key: given}));
-        let [project_names, home_names] =
-            [project, home].map(|folder| [folder; 2].map(path::folder));
-        let facts = Windows(Places {
-            project: project_names,
-            home: home_names,
-        });
+        let facts = NoDisk::at(project, home);
         let (actions, condition) = (
             Actions::of(&event, project, home, &[]),
             Condition::parse(condition).unwrap(),

@@ -57,7 +57,7 @@ pub(crate) struct CommandHook {
     pub host_payload: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Program {
     Line { shell: Option<Shell>, line: String },
     Args(Vec<Text>),

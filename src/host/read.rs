@@ -130,6 +130,8 @@ fn without_bom(payload: &str) -> &str {
 fn unreadable(error: serde_json::Error) -> EventError {
     if error.is_eof() {
         EventError::Incomplete
+    } else if error.to_string().starts_with("recursion limit") {
+        EventError::Unreadable("it is nested more than 127 deep".into())
     } else {
         EventError::Unreadable(error.to_string())
     }

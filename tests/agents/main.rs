@@ -40,6 +40,7 @@ on_agents! {
     claudes_project_settings_alone_guard: copilot;
     a_full_context_is_reported_once: qwen claude gemini codex;
     a_central_rule_refuses: qwen;
+    the_agents_own_http_hook_reaches_the_gateway: qwen claude;
     a_named_file_is_watched: claude;
     a_refused_prompt_is_not_sent: qwen claude gemini codex copilot;
 }
@@ -210,20 +211,25 @@ fn a_named_file_is_watched(host: Host) {
     agent.assert_files(&[("noticed", true)]);
 }
 
-fn a_central_rule_refuses(host: Host) {
-    // The test has a network of its own, so any port is free.
-    const ADDRESS: &str = "127.0.0.1:8787";
-    const TOKEN: &str = "a-token-for-this-test-alone-0123456789";
+// Each test has a network of its own, so any port is free, and its processes end with it.
+const ADDRESS: &str = "127.0.0.1:8787";
+const TOKEN: &str = "a-token-for-this-test-alone-0123456789";
+
+fn start_gateway() -> (Sandbox, std::process::Child) {
     let server = Sandbox::new().env("HOOKGATE_TOKEN", TOKEN);
     server.write("team.yaml", POLICY_OF_THE_TEAM);
-    let mut gateway = server
+    let gateway = server
         .command(&["serve", "--config", "team.yaml", "--listen", ADDRESS])
         .spawn()
         .unwrap();
     eventually("the gateway listens", || {
         std::net::TcpStream::connect(ADDRESS).is_ok()
     });
+    (server, gateway)
+}
 
+fn a_central_rule_refuses(host: Host) {
+    let _gateway = start_gateway();
     let config = format!(
         "hooks:
   - type: http
@@ -241,6 +247,23 @@ fn a_central_rule_refuses(host: Host) {
     ];
     agent.play(Permissions::Granted, &steps);
     agent.assert_files(&[("denied", false), ("advised", true)]);
-    gateway.kill().unwrap();
-    gateway.wait().unwrap();
+}
+
+/// With the settings that the manual shows.
+fn the_agents_own_http_hook_reaches_the_gateway(host: Host) {
+    let _gateway = start_gateway();
+    let settings = common::code_blocks(include_str!("../../docs/gateway.md"), "json")[0]
+        .replace("https://gate.example.com", &format!("http://{ADDRESS}"))
+        .replace("claude", host.name());
+    let mut agent = Agent::new(host, "");
+    agent.sandbox = agent.sandbox.env("HOOKGATE_TOKEN", TOKEN);
+    agent
+        .sandbox
+        .write(format!(".{}/settings.json", host.name()), settings);
+    let steps = [
+        shell("cd . && touch denied").hears("The team says no"),
+        shell("touch other"),
+    ];
+    agent.play(Permissions::Granted, &steps);
+    agent.assert_files(&[("denied", false), ("other", true)]);
 }

@@ -227,6 +227,31 @@ fn a_signal_or_an_abort_is_a_refusal() {
 }
 
 #[test]
+fn a_panic_is_a_refusal() {
+    use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
+    let sandbox = Sandbox::with_hooks(json!([rule("Bash(git push:*)", "allow")]));
+    sandbox.bash("git push").assert("allow", "");
+    // A cache that is cut short and then sealed as the program would: it trusts that, and panics.
+    let config = sandbox.home.join(".config/hookgate/hooks.yaml");
+    let cache = sandbox
+        .stored_files()
+        .into_iter()
+        .find(|file| file.starts_with(sandbox.home.join(".cache")))
+        .unwrap();
+    let bytes = std::fs::read(&cache).unwrap();
+    let cut = &bytes[..bytes.len() - 20];
+    let [home, path] = [&sandbox.home, &config].map(|path| path.as_os_str().as_encoded_bytes());
+    let seal = [env!("HOOKGATE_BUILD").as_bytes(), home, path, cut]
+        .iter()
+        .fold(hash(sandbox.read(&config).as_bytes(), 1), |seed, part| {
+            hash(part, seed)
+        });
+    sandbox.write(cache, [cut, &seal.to_le_bytes()].concat());
+    sandbox.bash("git push").assert("deny", "failed inside");
+    sandbox.bash("ls").assert_silent();
+}
+
+#[test]
 fn stored_files_are_for_their_owner_alone() {
     use std::os::unix::fs::PermissionsExt;
     let server = Server::always(Reply::json(200, "{}"));

@@ -21,3 +21,11 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// The fenced blocks of a Markdown page that are in `language`.
+pub fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let blocks = page.split("```").skip(1).step_by(2);
+    blocks
+        .filter_map(|block| block.strip_prefix(language))
+        .collect()
+}

@@ -234,7 +234,7 @@ fn a_full_or_unwritable_outbox_is_reported() {
 #[test]
 fn stored_entries_open_and_others_are_kept() {
     let sandbox = Sandbox::new();
-    let stored = include_str!("../data/outbox-v1.jsonl");
+    let stored = include_str!("../data/stored/outbox-v1.jsonl");
     for (number, line) in stored.lines().enumerate() {
         sandbox.write(
             sandbox

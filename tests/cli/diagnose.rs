@@ -1,0 +1,219 @@
+//! What `check`, `explain`, `log`, `trust` and `--help` print.
+
+use crate::common::{Sandbox, finish};
+use crate::order::rule;
+use crate::stored::restore;
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+const POLICY: &str = r#"hooks:
+  - { name: no-force-push, type: rule, events: PreToolUse, if: "Bash(git push --force:*)", decision: deny, message: Not here. }
+  - { name: main, type: rule, events: PreToolUse, if: 'Bash(git commit:*) && GitBranch == "main"', decision: ask }
+  - name: approval
+    type: http
+    events: PreToolUse
+    if: Bash(kubectl delete:*)
+    url: https://approvals.example.com/check
+    headers: { Authorization: "Bearer ${ENV:TOKEN}" }
+    body: { commands: "{{ commands }}" }
+  - { name: format, type: command, events: PostToolUse, if: FileWrite(*.ts), args: [touch, ran, "{{ files }}"] }
+"#;
+
+const MISTAKES: &str = r#"hooks:
+  - type: rule
+    events: [PreToolUze]
+    decision: deny
+  - type: rule
+    events: Stop
+    if: Bash(make:*)
+    decision: deny
+  - type: rule
+    events: PreToolUse
+    if: Bash(git add:*) && Bash(git commit:*)
+    decision: deny
+  - type: command
+    events: PreToolUse
+    if: FileWrit(*.ts) # 格式
+    command: ./missing.sh
+    timeout: 10
+  - type: command
+    events: PostToolUse
+    command: ./plain.sh
+  - type: http
+    events: PreToolUse
+    url: https://example.com/
+    header: { a: b }
+  - type: rule
+    events: PreToolUse
+    if: Bash(rm -rf:*)
+    decision: deny
+    examples: { match: ["rm -r x"], skip: ["rm -fr x"] }
+"#;
+
+/// The commands with their output, as a terminal would show them.
+fn session(sandbox: &Sandbox, commands: &[&[&str]]) -> String {
+    let show = |args: &&[&str]| {
+        let done = sandbox.hookgate(args);
+        let line = shlex::try_join(args.iter().copied()).unwrap();
+        format!(
+            "$ hookgate {line}\n{}{}[exit {}]\n\n",
+            done.stdout, done.stderr, done.code
+        )
+    };
+    commands.iter().map(show).collect()
+}
+
+#[test]
+fn check_shows_every_mistake_at_once() {
+    let sandbox = Sandbox::with_config(MISTAKES);
+    sandbox.write("plain.sh", "");
+    sandbox.write("good.yaml", POLICY);
+    assert_snapshot!(session(
+        &sandbox,
+        &[
+            &["check"],
+            &["check", "--config", "good.yaml"],
+            &["check", "--config", "none.yaml"]
+        ]
+    ));
+}
+
+#[test]
+fn explain_says_why_and_runs_nothing() {
+    let sandbox = Sandbox::with_config(POLICY).env("TOKEN", "the-real-token");
+    sandbox.write(".git/HEAD", "ref: refs/heads/main\n");
+    sandbox.write("a b.ts", "");
+    assert_snapshot!(session(
+        &sandbox,
+        &[
+            &[
+                "explain",
+                "--bash",
+                "cd app && git -C lib push -u origin --force > log.txt"
+            ],
+            &["explain", "--bash", "git commit -m x; $GIT push --force"],
+            &[
+                "explain",
+                "--bash",
+                "sudo kubectl delete pod api --token=s3cr3t-value"
+            ],
+            &["explain", "--write", "a b.ts", "--on", "PostToolUse"],
+            &["explain", "--read", ".env", "--json"],
+            &["explain", "--event", "none.json"],
+        ]
+    ));
+    assert!(!sandbox.project.join("ran").exists());
+    assert!(!sandbox.state().exists());
+}
+
+#[test]
+fn log_filters_and_counts() {
+    let sandbox = Sandbox::new();
+    let empty = session(&sandbox, &[&["log"]]);
+    restore(&sandbox, "trace-v1", "trace");
+    assert_snapshot!(
+        empty
+            + &session(
+                &sandbox,
+                &[
+                    &["log"],
+                    &["log", "--hook", "full"],
+                    &["log", "--outcome", "failed", "-n", "1"],
+                    &["log", "--session", "other"],
+                    &["log", "--stats"],
+                    &["log", "--stats", "--json", "--hook", "lint"],
+                ]
+            )
+    );
+}
+
+#[test]
+fn log_follows_through_a_rotation() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("first");
+    let mut log = sandbox
+        .command(&["log", "--follow", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(log.stdout.take().unwrap()).lines();
+    let mut next = || {
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["summary"].take()
+    };
+    assert_eq!(next(), "first");
+    let file = sandbox.state().join("trace/events.jsonl");
+    let mut filler = std::fs::File::options().append(true).open(&file).unwrap();
+    filler.write_all(&vec![b'\n'; 4 << 20]).unwrap();
+    sandbox.bash("second");
+    sandbox.bash("third");
+    assert_eq!([next(), next()], ["second", "third"]);
+    assert!(file.metadata().unwrap().len() < 1000);
+    log.kill().and_then(|()| log.wait()).unwrap();
+}
+
+#[test]
+fn writers_at_the_same_time_lose_no_record() {
+    let sandbox = Sandbox::with_hooks(json!([rule("Bash(git push:*)", "deny")]));
+    std::thread::scope(|scope| {
+        for _ in 0..32 {
+            scope.spawn(|| sandbox.bash("git push").assert("deny", "git push"));
+        }
+    });
+    let log = sandbox.hookgate(&["log", "--json", "--outcome", "denied"]);
+    assert_eq!(log.stdout.lines().count(), 32);
+}
+
+#[test]
+fn event_text_cannot_act_on_the_terminal_or_leak_a_credential() {
+    let sandbox = Sandbox::with_hooks(
+        json!([{"type": "rule", "events": "PreToolUse", "if": "Bash(echo:*)", "decision": "deny", "message": "{{ commands }}"}]),
+    );
+    let line = "echo '\x1b]0;title\x07\u{9b}2J\u{202e}\r' PASSWORD=hunter2222";
+    sandbox.bash(line);
+    for args in [
+        &["log"][..],
+        &["log", "--json"],
+        &["explain", "--bash", line],
+        &["explain", "--json", "--bash", line],
+    ] {
+        let printed = finish(sandbox.command(args).env("CLICOLOR_FORCE", "1"), b"").stdout;
+        assert!(printed.contains("title"), "{printed}");
+        for harm in ["\x1b]", "\x07", "\u{9b}", "\u{202e}", "\r", "hunter2"] {
+            assert!(!printed.contains(harm), "{args:?}: {printed:?}");
+        }
+    }
+}
+
+#[test]
+fn trust_shows_what_runs_and_what_is_contacted() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".hookgate.yaml", POLICY);
+    assert_snapshot!(session(&sandbox, &[&["trust"], &["untrust"]]));
+}
+
+#[test]
+fn help_has_examples() {
+    let commands = [
+        "init", "install", "import", "doctor", "check", "explain", "log", "trust", "outbox", "run",
+        "serve",
+    ];
+    let helps = commands.map(|command| [command, "--help"]);
+    let all: Vec<&[&str]> = std::iter::once(&["--help"][..])
+        .chain(helps.iter().map(|help| &help[..]))
+        .collect();
+    assert_snapshot!(session(&Sandbox::new(), &all));
+}
+
+#[test]
+fn completions_name_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(
+            Sandbox::new()
+                .hookgate(&["completions", shell])
+                .stdout
+                .contains("untrust")
+        );
+    }
+}
