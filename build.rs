@@ -4,6 +4,7 @@
 use std::env::var;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::process::Command;
 use std::{fs, io};
 
 fn main() -> io::Result<()> {
@@ -14,14 +15,43 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-env=HOOKGATE_BUILD={:016x}", hasher.finish());
 
     let is = |name: &str, value: &str| var(name).is_ok_and(|actual| actual == value);
-    let is_static =
-        var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
+    if is("CARGO_CFG_TARGET_OS", "linux")
+        && is("CARGO_CFG_TARGET_ENV", "gnu")
+        && is("PROFILE", "release")
+    {
         // A position-independent program relocates its tables at each start, those of code that a
         // call never runs included. That takes longer than the whole decision.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+        let is_static =
+            var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+        let fixed_address = (!is_static).then(|| "-no-pie".to_owned());
+        // Scattered over megabytes, the functions that a call does run cost a page fault each.
+        let hot_code = format!(
+            "-T{}",
+            std::path::absolute("src/platform/hot_code.ld")?.display()
+        );
+        for option in fixed_address
+            .into_iter()
+            .chain([hot_code])
+            .filter(|option| links_with(option).unwrap_or(false))
+        {
+            println!("cargo::rustc-link-arg-bins={option}");
+        }
     }
     Ok(())
+}
+
+/// Not every linker takes every option, and speed is not worth a failed install.
+fn links_with(option: &str) -> Result<bool, Box<dyn std::error::Error>> {
+    let folder = var("OUT_DIR")?;
+    fs::write(Path::new(&folder).join("probe.rs"), "fn main() {}")?;
+    let mut rustc = Command::new(var("RUSTC")?);
+    rustc
+        .current_dir(folder)
+        .args(["probe.rs", "--target", &var("TARGET")?])
+        .args(var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'))
+        .args(var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")))
+        .arg(format!("-Clink-arg={option}"));
+    Ok(rustc.output()?.status.success())
 }
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The shell reader: its speed beside the `rable` parser, its growth with a line's length, and
 //! what it misses in real lines.
 //!
-//!     cargo bench --bench shell [-- LINES.jsonl]
+//!     SHELL_LINES=lines.jsonl cargo bench --bench shell
 //!
 //! Each line of the file is `{"command": …, "programs": […]}`, as made from NL2Bash
 //! (TellinaTool/nl2bash) with shfmt. Without a file, our own test lines are timed.
@@ -140,10 +140,7 @@ fn accuracy(samples: &[Sample]) {
 fn main() {
     let own = include_str!("../tests/data/shell-programs.txt").replace('§', "");
     speed("test lines", &own.split("\n----\n").collect::<Vec<_>>());
-    if let Some(path) = std::env::args()
-        .skip(1)
-        .find(|argument| !argument.starts_with('-'))
-    {
+    if let Ok(path) = std::env::var("SHELL_LINES") {
         let text = std::fs::read_to_string(&path).expect("the file of lines");
         let samples: Vec<Sample> = text
             .lines()

@@ -15,9 +15,16 @@ extern "C" fn main() -> ! {
 #[link(name = "gcc_eh", kind = "static")]
 unsafe extern "C" {}
 
-/// The gateway's runtime calls this one function of libm, which then need not be loaded either.
+/// The gateway's libraries call these two functions of libm, which then need not be loaded either.
 #[cfg(not(target_feature = "crt-static"))]
-#[unsafe(no_mangle)]
-extern "C" fn pow(base: f64, exponent: f64) -> f64 {
-    libm::pow(base, exponent)
+mod without_libm {
+    #[unsafe(no_mangle)]
+    extern "C" fn pow(base: f64, exponent: f64) -> f64 {
+        libm::pow(base, exponent)
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn exp2(exponent: f64) -> f64 {
+        libm::exp2(exponent)
+    }
 }

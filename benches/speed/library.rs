@@ -1,9 +1,8 @@
 //! One whole decision with 50 hooks, beside the `rable` crate only parsing the same shell lines.
 //! SHELL_LINES names a file of JSON lines with a `command` each; without it, the test cases are used.
 
-#[path = "support/policy.rs"]
-mod policy;
-
+use crate::bench::Bench;
+use crate::{policy, table};
 use hookgate::{Engine, Event, Folders};
 use serde_json::{Value, json};
 use std::hint::black_box;
@@ -11,7 +10,7 @@ use std::time::Instant;
 
 fn lines() -> anyhow::Result<Vec<String>> {
     let Some(file) = std::env::var_os("SHELL_LINES") else {
-        return Ok(include_str!("../tests/data/shell-programs.txt")
+        return Ok(include_str!("../../tests/data/shell-programs.txt")
             .replace('§', "")
             .split("\n----\n")
             .map(str::to_owned)
@@ -28,7 +27,7 @@ fn lines() -> anyhow::Result<Vec<String>> {
         .collect()
 }
 
-fn main() -> anyhow::Result<()> {
+pub fn library(_: &Bench) -> anyhow::Result<()> {
     let (lines, home) = (lines()?, tempfile::tempdir()?);
     let project = home.path().join("project");
     std::fs::create_dir(&project)?;
@@ -62,10 +61,13 @@ fn main() -> anyhow::Result<()> {
         ("a decision, 50 hooks", decide),
         ("the same, making the event too", with_event),
     ] {
-        let verdict = if time < parse { "met" } else { "**missed**" };
-        println!(
-            "| Library: {work} | {time:.1} µs | `rable`, parsing only | {parse:.1} µs | {:.2} | 1, {verdict} |",
-            time / parse
+        table::at_most(
+            &format!("Library: {work}"),
+            time,
+            "`rable`, parsing only",
+            parse,
+            "µs",
+            1.0,
         );
     }
     Ok(())

@@ -20,7 +20,12 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn run(&self, round: usize) -> anyhow::Result<(Duration, String)> {
+    /// Writes a file in its working folder.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> std::io::Result<()> {
+        std::fs::write(self.home.join("project").join(name), content)
+    }
+
+    pub fn command(&self) -> Command {
         let mut command = Command::new(&self.args[0]);
         command
             .args(&self.args[1..])
@@ -35,6 +40,11 @@ impl Runner {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, round: usize) -> anyhow::Result<(Duration, String)> {
+        let mut command = self.command();
         let input = self
             .inputs
             .iter()
