@@ -141,6 +141,7 @@ impl Builder {
             project,
             places: OnceLock::new(),
             own_files: OnceLock::new(),
+            never_waits: OnceLock::new(),
             settings: self,
         }
     }

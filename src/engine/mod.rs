@@ -47,6 +47,7 @@ pub struct Engine {
     home_text: String,
     places: OnceLock<Places>,
     own_files: OnceLock<Vec<String>>,
+    never_waits: OnceLock<bool>,
 }
 
 /// What the hooks said about an event, and how that came about.
@@ -166,16 +167,25 @@ impl Engine {
                 && hook.edited_globs().next().is_none()
                 && !needs_model
         };
+        // Finding this event's hooks reads its shell line, which the decision will do again.
+        let only_rules = || {
+            let mut hooks = self
+                .config
+                .hooks()
+                .filter(|hook| hook.events.contains(EventKind::PreToolUse));
+            hooks.all(is_pure)
+        };
         event.kind != EventKind::PreToolUse
-            || self.imagine(event, |scene| {
-                let shown = Needs::shown_by(&scene.actions);
-                self.config.in_force().any(|layer| {
-                    layer
-                        .compiled
-                        .candidates(event.kind, shown)
-                        .any(|place| !is_pure(layer.compiled.hook(place)))
+            || !*self.never_waits.get_or_init(only_rules)
+                && self.imagine(event, |scene| {
+                    let shown = Needs::shown_by(&scene.actions);
+                    self.config.in_force().any(|layer| {
+                        layer
+                            .compiled
+                            .candidates(event.kind, shown)
+                            .any(|place| !is_pure(layer.compiled.hook(place)))
+                    })
                 })
-            })
     }
 
     fn visit<T>(

@@ -8,6 +8,9 @@ use serde_json::Value;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+/// A tool call that names more files than this may touch any.
+const MAX_TOOL_FILES: usize = 100_000;
+
 /// One thing that a call does. The numbers are places in [`Actions`].
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Action {
@@ -156,6 +159,11 @@ impl<'e> Actions<'e> {
             .iter()
             .flat_map(|key| texts(call, key))
             .collect();
+        if paths.len().max(1).saturating_mul(filters.len() + 1) > MAX_TOOL_FILES {
+            return FileUse::anything()
+                .iter()
+                .for_each(|file| self.add_file(None, file));
+        }
         for given in paths {
             let given = given
                 .strip_prefix("~/")

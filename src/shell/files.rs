@@ -49,8 +49,8 @@ impl FileUse<'_> {
         }
     }
 
-    /// What a line may touch if it cannot be read.
-    pub(super) fn anything() -> Vec<Self> {
+    /// What a call may touch if it cannot be read.
+    pub fn anything() -> Vec<Self> {
         [Access::Read, Access::Write]
             .map(|access| Self {
                 form: PathForm::Tail,

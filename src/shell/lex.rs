@@ -36,9 +36,12 @@ impl<'t> Parser<'t> {
         {
             return self.token_in_parts(is_regex);
         }
-        let source = &self.text[self.at..self.at + length];
-        self.at += length;
-        (length > 0).then_some(Token {
+        if length == 0 {
+            return None;
+        }
+        let source = self.take(length);
+        self.count_piece();
+        Some(Token {
             source,
             parts: Parts::One(Part::Quoted(source)),
         })
@@ -47,6 +50,7 @@ impl<'t> Parser<'t> {
     fn token_in_parts(&mut self, is_regex: bool) -> Option<Token<'t>> {
         let (start, mut parts, mut in_braces) = (self.at, Parts::new(), false);
         loop {
+            self.count_piece();
             let run = self.at;
             loop {
                 self.at += self
@@ -152,6 +156,7 @@ impl<'t> Parser<'t> {
     pub fn double_quoted(&mut self, parts: &mut Parts<'t>, is_closed: bool) {
         let start = self.at;
         loop {
+            self.count_piece();
             let ends_run =
                 |byte: &u8| matches!(byte, b'$' | b'`' | b'\\') || is_closed && *byte == b'"';
             let length = self
@@ -310,6 +315,7 @@ impl<'t> Parser<'t> {
         self.nested(|parser| {
             let (mut parts, mut depth, mut in_single) = (Parts::new(), 1, false);
             while depth > 0 {
+                let earlier = parts.len();
                 match parser.rest() {
                     [] => {
                         parser.fail();
@@ -332,6 +338,9 @@ impl<'t> Parser<'t> {
                         };
                         parser.take(1);
                     }
+                }
+                if parts.len() > earlier {
+                    parser.count_piece();
                 }
             }
             parts.into_vec()

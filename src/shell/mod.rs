@@ -1,6 +1,6 @@
 //! What a shell line runs and touches, and the `Bash(pattern)` matcher. Nothing here does I/O.
 //!
-//! `parse` and `lex` turn bash text into a `syntax` tree. `walk` follows the tree, while `expand`
+//! `parse`, `lex` and `redirect` turn bash text into a `syntax` tree. `walk` follows it, while `expand`
 //! resolves words from the `scope`. Each command goes to `launch`, which asks the `table` what the
 //! program wraps and which `files` it touches. `windows` feeds the same `launch` from PowerShell
 //! and cmd lines. `matching` grades the result against a `pattern`.
@@ -15,6 +15,7 @@ mod lex;
 mod matching;
 mod parse;
 mod pattern;
+mod redirect;
 mod scope;
 mod syntax;
 mod table;
@@ -35,6 +36,9 @@ use word::Word;
 
 /// How deep commands, substitutions, wrappers and shells may nest.
 const MAX_DEPTH: usize = 64;
+
+/// How many words and parts of words a text may have. A megabyte of commands stays below it.
+const MAX_PIECES: usize = 1 << 20;
 
 /// What each command, file or expanded word counts against the allowance, beside its text.
 const ITEM_BYTES: usize = 16;

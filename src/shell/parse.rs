@@ -4,7 +4,7 @@
 
 use super::syntax::{Command, Document, Joint, List, Parts, Redirection, Script, Step, Token};
 use super::word::{is_assignment, leading_name};
-use super::{MAX_DEPTH, allowance};
+use super::{MAX_DEPTH, MAX_PIECES, allowance};
 
 pub(super) struct Parser<'t> {
     pub text: &'t str,
@@ -15,7 +15,8 @@ pub(super) struct Parser<'t> {
     /// The here-documents whose bodies start on the next line, each with its closing word.
     pub pending: Vec<(usize, String)>,
     pub in_substitution: bool,
-    documents: Vec<Document<'t>>,
+    pub documents: Vec<Document<'t>>,
+    pieces: usize,
     failed: bool,
     outermost: usize,
     complete_steps: usize,
@@ -47,6 +48,7 @@ impl<'t> Parser<'t> {
             pending: Vec::new(),
             in_substitution: false,
             documents: Vec::new(),
+            pieces: 0,
             failed: false,
             outermost: depth + 1,
             complete_steps: 0,
@@ -63,6 +65,14 @@ impl<'t> Parser<'t> {
 
     pub fn fail(&mut self) {
         (self.failed, self.at) = (true, self.text.len());
+    }
+
+    /// Called for each piece that the tree may get, which bounds its memory.
+    pub fn count_piece(&mut self) {
+        self.pieces += 1;
+        if self.pieces > MAX_PIECES {
+            self.fail();
+        }
     }
 
     pub fn rest(&self) -> &'t [u8] {
@@ -117,46 +127,6 @@ impl<'t> Parser<'t> {
                 self.document_body(index, &closer);
             }
         }
-    }
-
-    fn document_body(&mut self, index: usize, closer: &str) {
-        let Document {
-            expands,
-            strips_tabs,
-            ..
-        } = self.documents[index];
-        let (start, mut end) = (self.at, self.text.len());
-        let (mut continued, mut line_start) = (String::new(), start);
-        while self.at < self.text.len() {
-            let line_end = memchr::memchr(b'\n', self.rest())
-                .map_or(self.text.len(), |length| self.at + length);
-            let line = &self.text[self.at..line_end];
-            let line = if strips_tabs && continued.is_empty() {
-                line.trim_start_matches('\t')
-            } else {
-                line
-            };
-            self.at = (line_end + 1).min(self.text.len());
-            if expands && line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1 {
-                continued.push_str(&line[..line.len() - 1]);
-                continue;
-            }
-            let after = closer
-                .strip_prefix(continued.as_str())
-                .and_then(|closer| line.strip_prefix(closer));
-            if let Some(after) = after
-                .filter(|after| after.is_empty() || self.in_substitution && after.contains(')'))
-            {
-                end = line_start;
-                if !after.is_empty() {
-                    self.at = line_end - after.len();
-                }
-                break;
-            }
-            continued.clear();
-            line_start = self.at;
-        }
-        self.documents[index].body = &self.text[start..end];
     }
 
     /// The next word, if it is short and plain enough to be a reserved one.
@@ -339,6 +309,7 @@ impl<'t> Parser<'t> {
             _ => return None,
         };
         self.at += keyword.len();
+        self.count_piece();
         self.blanks();
         Some(rule(self))
     }
@@ -517,7 +488,7 @@ impl<'t> Parser<'t> {
         self.token(false)
     }
 
-    fn required_token(&mut self) -> Token<'t> {
+    pub fn required_token(&mut self) -> Token<'t> {
         self.next_token().unwrap_or_else(|| {
             self.fail();
             Token {
@@ -525,77 +496,5 @@ impl<'t> Parser<'t> {
                 parts: Parts::new(),
             }
         })
-    }
-
-    fn redirection(&mut self, into: &mut Vec<Redirection<'t>>) -> bool {
-        let rest = self.rest();
-        let descriptor = match rest {
-            [b'0'..=b'9', ..] => rest.iter().take_while(|byte| byte.is_ascii_digit()).count(),
-            [b'{', ..] => Some(leading_name(&self.text[self.at + 1..]).len() + 2)
-                .filter(|&end| end > 2 && rest.get(end - 1) == Some(&b'}'))
-                .unwrap_or(0),
-            [b'<' | b'>' | b'&', ..] => 0,
-            _ => return false,
-        };
-        let length = match rest[descriptor..] {
-            [b'<' | b'>', b'(', ..] => return false,
-            [b'<', b'<', b'<' | b'-', ..] => 3,
-            [b'&', b'>', b'>', ..] if descriptor == 0 => 3,
-            [b'&', b'>', ..] if descriptor == 0 => 2,
-            [b'<', b'<' | b'>' | b'&', ..] | [b'>', b'>' | b'|' | b'&', ..] => 2,
-            [b'<' | b'>', ..] => 1,
-            _ => return false,
-        };
-        let operator = &self.text[self.at + descriptor..][..length];
-        if rest[0] == b'{' {
-            into.push(Redirection::Names(
-                &self.text[self.at..self.at + descriptor],
-            ));
-        }
-        self.at += descriptor + operator.len();
-        let target = self.required_token();
-        into.push(match operator {
-            "<<<" => Redirection::HereString(target),
-            "<<" | "<<-" => self.here_document(target.source, operator == "<<-"),
-            "<&" | ">&" => Redirection::Copy(target),
-            _ => Redirection::File {
-                target,
-                reads: operator.starts_with('<'),
-                writes: operator != "<",
-            },
-        });
-        true
-    }
-
-    fn here_document(&mut self, word: &str, strips_tabs: bool) -> Redirection<'t> {
-        let (mut closer, mut quote) = (String::new(), None);
-        let mut expands = true;
-        let mut chars = word.chars().peekable();
-        while let Some(c) = chars.next() {
-            if c == '\\' && quote != Some('\'') && chars.next_if_eq(&'\n').is_some() {
-                continue;
-            }
-            expands &= !matches!(c, '\'' | '"' | '\\');
-            match (c, quote) {
-                ('$', None) if matches!(chars.peek(), Some('\'' | '"')) => {}
-                ('\'' | '"', None) => quote = Some(c),
-                _ if quote == Some(c) => quote = None,
-                ('\\', None) => closer.extend(chars.next()),
-                ('\\', Some('"')) => {
-                    closer.push(chars.next_if(|next| "$`\"\\".contains(*next)).unwrap_or(c))
-                }
-                _ => closer.push(c),
-            }
-        }
-        if self.rest().starts_with(b"\r") {
-            closer.push('\r');
-        }
-        self.pending.push((self.documents.len(), closer));
-        self.documents.push(Document {
-            body: "",
-            expands,
-            strips_tabs,
-        });
-        Redirection::HereDocument(self.documents.len() - 1)
     }
 }

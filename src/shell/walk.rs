@@ -5,7 +5,8 @@ use super::scope::Scope;
 use super::syntax::{Command, Document, Joint, Redirection, Step, Token};
 use super::word::{self, Kind, UNKNOWN, Word, is_assignment, leading_name};
 use super::{
-    Dialect, Feeders, FileUse, Gap, ITEM_BYTES, Line, MAX_DEPTH, Program, Setting, allowance, parse,
+    Dialect, Feeders, FileUse, Gap, ITEM_BYTES, Line, MAX_DEPTH, MAX_PIECES, Program, Setting,
+    allowance, parse,
 };
 use crate::grade::Grade;
 use std::collections::BTreeSet;
@@ -41,6 +42,8 @@ pub(super) struct Reader<'a, 's> {
     /// The variables assigned to since the outermost loop began.
     pub assigned: Option<Vec<String>>,
     allowance: usize,
+    /// How often it was spent.
+    tasks: usize,
     past_limit: bool,
 }
 
@@ -62,6 +65,7 @@ impl<'a, 's> Reader<'a, 's> {
             unstable: BTreeSet::new(),
             assigned: None,
             allowance: allowance(source.len()),
+            tasks: 0,
             past_limit: false,
         }
     }
@@ -81,7 +85,8 @@ impl<'a, 's> Reader<'a, 's> {
     /// Whether `bytes` more work is allowed. If not, the line counts as unreadable.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.allowance = self.allowance.saturating_sub(bytes);
-        self.within_limit(self.allowance > 0)
+        self.tasks += 1;
+        self.within_limit(self.allowance > 0 && self.tasks <= 2 * MAX_PIECES)
     }
 
     pub fn within_limit(&mut self, holds: bool) -> bool {

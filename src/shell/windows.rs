@@ -103,6 +103,9 @@ impl<'a> Reader<'a, '_> {
         let (mut words, mut files, mut is_called) = (Vec::<Word<'a>>::new(), Vec::new(), false);
         let mut is_expression = false;
         loop {
+            if !self.spend(0) {
+                cursor.rest = "";
+            }
             let before = cursor.rest.len();
             cursor.rest = cursor
                 .rest

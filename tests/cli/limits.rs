@@ -70,6 +70,24 @@ fn an_event_that_is_too_deep_fails_the_hooks_that_need_all_of_it() {
 }
 
 #[test]
+fn a_call_with_too_many_parts_is_unsure() {
+    let sandbox = Sandbox::with_hooks(json!([rule("FileWrite(.env)", "deny")]));
+    let call = |tool: &str, text: String| {
+        let fields = json!({"tool_name": tool, "tool_input": {"command": text}});
+        capped(&sandbox, &sandbox.event("PreToolUse", fields).to_string())
+    };
+    call("Bash", "a ".repeat(8 << 20)).assert("ask", "cannot tell");
+    call("PowerShell", "a ".repeat(8 << 20)).assert("ask", "cannot tell");
+    call("apply_patch", "*** Add File: a\n".repeat(200_000)).assert("ask", "cannot tell");
+    // Data is no part of the count.
+    call(
+        "Bash",
+        format!("cat > .env <<E\n{}E", "a b\n".repeat(2 << 20)),
+    )
+    .assert("deny", "");
+}
+
+#[test]
 fn a_line_that_is_too_deep_is_unsure() {
     let sandbox = Sandbox::with_hooks(json!([rule("Bash(git push:*)", "deny")]));
     for unit in ["$(", "( ", "sudo ", "if a; then ", "{a,b}"] {
