@@ -7,8 +7,9 @@ hooks:
     decision: deny
     message: "Deletions go through the release pipeline."
 
+  # Add PreToolUse to record refused calls too. Then no call passes while its record cannot be stored.
   - name: audit
     type: http
-    events: [PreToolUse, PostToolUse]
+    events: [PostToolUse]
     async: true
     url: "${ENV:AUDIT_URL}"

@@ -70,15 +70,29 @@ pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Waits for the exclusive lock on `path`, which lasts until the file is dropped.
-pub(crate) fn lock(path: &Path) -> io::Result<File> {
-    let file = in_private_folder(path, || {
+/// Opens or makes a file that only its owner may read, to read and write it.
+pub(crate) fn open_private(path: &Path) -> io::Result<File> {
+    in_private_folder(path, || {
         platform::private_file()
             .read(true)
             .write(true)
             .create(true)
             .open(path)
-    })?;
+    })
+}
+
+pub(crate) fn append_private(path: &Path) -> io::Result<File> {
+    in_private_folder(path, || {
+        platform::private_file()
+            .append(true)
+            .create(true)
+            .open(path)
+    })
+}
+
+/// Waits for the exclusive lock on `path`, which lasts until the file is dropped.
+pub(crate) fn lock(path: &Path) -> io::Result<File> {
+    let file = open_private(path)?;
     file.lock()?;
     Ok(file)
 }

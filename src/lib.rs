@@ -27,6 +27,7 @@ pub mod cli;
 mod clip;
 mod condition;
 mod config;
+mod digest;
 mod engine;
 mod event;
 mod fact;

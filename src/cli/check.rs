@@ -2,6 +2,7 @@
 
 use super::style::{BAD, GOOD, count};
 use crate::config::{Layer, Level, Problem, Standing};
+use crate::setup::{Finding, shortfall};
 use crate::{audit, clip};
 use annotate_snippets::{AnnotationKind, Group, Level as Severity, Renderer, Snippet};
 use anstream::println;
@@ -83,6 +84,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
                 count(examples, "example")
             ),
             _ => println!("{BAD}{}{BAD:#} in {file}", count(own_errors, "error")),
+        }
+        // The agent may well have a variable that this shell lacks.
+        for finding in
+            shortfall::missing_secrets(document.hooks.iter().map(|written| &written.hook))
+        {
+            super::install::show(&Finding {
+                is_error: false,
+                ..finding
+            });
         }
         errors += own_errors;
     }

@@ -7,7 +7,6 @@ use crate::config::{Config, Layer, Standing};
 use crate::host::Host;
 use crate::outbox::{Outbox, Shelf, Shelves};
 use crate::setup::{Finding, Machine, Registration, shortfall};
-use crate::text::{Secret, Secrets, Text};
 use anstream::println;
 use std::process::ExitCode;
 
@@ -60,7 +59,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         .layers
         .iter()
         .for_each(|layer| examine_layer(&mut report, &machine, layer));
-    examine_secrets(&mut report, &config);
+    shortfall::missing_secrets(config.hooks())
+        .into_iter()
+        .for_each(|finding| report.add(finding));
 
     let is_registered = |host: &Host| Registration::all(&machine, *host).next().is_some();
     // Leaving one agent out may be a choice.
@@ -132,45 +133,11 @@ fn examine_layer(report: &mut Report, machine: &Machine, layer: &Layer) {
             ));
         }
     }
-    let errors: Vec<_> = document
-        .problems
-        .iter()
-        .filter(|problem| problem.is_error)
-        .collect();
-    match errors.first() {
+    match document.problems.iter().find(|problem| problem.is_error) {
         None => report.good(format!("{file}: {}", count(document.hooks.len(), "hook"))),
         Some(first) => {
-            let problem = format!(
-                "{file} has {}; line {}: {}",
-                count(errors.len(), "mistake"),
-                first.line,
-                first.message
-            );
+            let problem = format!("{file}, line {}: {}", first.line, first.message);
             report.add(Finding::error(problem, "hookgate check"));
-        }
-    }
-}
-
-fn examine_secrets(report: &mut Report, config: &Config) {
-    let secrets = Secrets::from_environment();
-    let mut reported: Vec<&Secret> = Vec::new();
-    for hook in config.hooks() {
-        for secret in hook.texts().into_iter().flat_map(Text::secrets) {
-            if !reported.contains(&secret)
-                && let Err(why) = secrets.resolve(secret)
-            {
-                reported.push(secret);
-                let fix = match secret {
-                    Secret::Env { name, .. } => {
-                        format!("export {name} in the shell that starts the agent")
-                    }
-                    Secret::File(path) => format!("put the secret in {}", path.display()),
-                };
-                report.add(Finding::error(
-                    format!("{why}, so {} will fail", hook.name),
-                    fix,
-                ));
-            }
         }
     }
 }

@@ -245,7 +245,7 @@ impl Explanation<'_> {
             (_, true, _) => println!("  there is no config; `hookgate init` writes one"),
             (.., 0) if !self.hooks.is_empty() => {}
             (.., others) => println!(
-                "  {DIM}{} for other events{DIM:#}",
+                "  {DIM}{} for other events, which --on or --event picks{DIM:#}",
                 style::count(
                     others,
                     if self.hooks.is_empty() {
@@ -270,7 +270,7 @@ impl Explanation<'_> {
         println!(
             "\n{BOLD}Verdict{BOLD:#}  {colour}{decision}{colour:#}{}",
             if is_open {
-                ", before the hooks that would run"
+                ", unless a hook that runs says otherwise"
             } else {
                 ""
             }

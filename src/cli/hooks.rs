@@ -35,7 +35,8 @@ pub(super) fn print(hook: &HookTrace, name_width: usize, is_forecast: bool) {
         outcome => outcome.name(),
     };
     let mut why = match (hook.part.as_str(), hook.action.as_str()) {
-        ("", _) if hook.grade == Grade::No => String::new(),
+        // hookgate's own verdicts have names in brackets, and no condition.
+        ("", _) if hook.grade == Grade::No || hook.name.starts_with('(') => String::new(),
         ("", _) => format!("{DIM}always{DIM:#}"),
         (part, "") => format!("{DIM}{}:{DIM:#} {}", hook.grade.name(), printable(part)),
         (part, action) => format!(

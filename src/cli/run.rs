@@ -122,7 +122,10 @@ pub(super) fn run(mut parser: lexopt::Parser) {
             answer
         }
         // A newer host's event, for which no config can have a hook.
-        Err((EventError::UnknownEvent(_), _)) if !caller.kind.is_some_and(EventKind::is_gate) => {
+        Err((error @ EventError::UnknownEvent(_), _))
+            if !caller.kind.is_some_and(EventKind::is_gate) =>
+        {
+            caller.log(&error.to_string(), None);
             json!({})
         }
         Err((error, kind)) => Caller {
@@ -145,8 +148,7 @@ fn answer(args: &Args, event: &Event) -> Value {
         }
         .trouble("hookgate is answering");
     }
-    let is_debugging =
-        std::env::var_os("HOOKGATE_LOG").is_some_and(|level| level.eq_ignore_ascii_case("debug"));
+    let is_debugging = crate::trace::is_debugging();
     let mut builder = super::engine(args.config.clone())
         .worker(Worker::CurrentProgram)
         .keep_log(true)
@@ -206,22 +208,24 @@ impl Caller {
 
     fn report(self, cause: &str) -> Value {
         let cause = crate::trace::excerpt(cause, 500);
-        let decision = self
-            .kind
-            .is_none_or(EventKind::is_gate)
-            .then_some(Decision::Deny);
-        let event = self.kind.map_or("(unreadable)", EventKind::name).into();
-        Log::new(&Folders::from_environment()).append(
-            Record {
-                host: self.host.name().into(),
-                event,
-                decision,
-                reason: cause.clone(),
-                ..Record::now()
-            },
-            [],
+        self.log(
+            &cause,
+            self.kind
+                .is_none_or(EventKind::is_gate)
+                .then_some(Decision::Deny),
         );
         self.trouble(&cause)
+    }
+
+    fn log(self, cause: &str, decision: Option<Decision>) {
+        let record = Record {
+            host: self.host.name().into(),
+            event: self.kind.map_or("(unreadable)", EventKind::name).into(),
+            decision,
+            reason: crate::trace::excerpt(cause, 500),
+            ..Record::now()
+        };
+        Log::new(&Folders::from_environment()).append(record, []);
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::style::{BOLD, DIM, GOOD, WARN, count};
 use crate::clip::printable;
-use crate::config::{self, Layer, Level, Trust, Written};
-use crate::hook::{Program, Work};
+use crate::config::{self, Document, Layer, Level, Source, Trust, Written};
+use crate::hook::{Hook, Program, Work};
 use crate::platform::Folders;
 use crate::text::Text;
 use anstream::{print, println};
@@ -54,7 +54,32 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         printable(&layer.source.path.to_string_lossy()),
         count(document.hooks.len(), "hook")
     );
-    document.hooks.iter().for_each(show);
+    let earlier = trust.fallback().1.map(|bytes| {
+        Source {
+            path: layer.source.path.clone(),
+            level: Level::Project,
+            bytes,
+        }
+        .document(&folders.home)
+    });
+    for written in &document.hooks {
+        show(
+            written,
+            earlier
+                .as_ref()
+                .map_or("", |earlier| news(&written.hook, earlier)),
+        );
+    }
+    for gone in earlier
+        .iter()
+        .flat_map(|earlier| &earlier.hooks)
+        .filter(|old| namesake(&old.hook, &document).is_none())
+    {
+        println!(
+            "{BOLD}{}{BOLD:#}  {WARN}removed{WARN:#}\n",
+            printable(&gone.hook.name)
+        );
+    }
     if !args.yes && !trust.covers(&layer.source.bytes) && !confirm()? {
         println!("Nothing was changed.");
         return Ok(ExitCode::FAILURE);
@@ -94,11 +119,28 @@ fn confirm() -> anyhow::Result<bool> {
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
-fn show(written: &Written) {
+fn namesake<'a>(hook: &Hook, other: &'a Document) -> Option<&'a Hook> {
+    other
+        .hooks
+        .iter()
+        .map(|written| &written.hook)
+        .find(|own| own.name == hook.name)
+}
+
+/// How a hook differs from the version that was trusted last.
+fn news(hook: &Hook, earlier: &Document) -> &'static str {
+    match namesake(hook, earlier) {
+        None => "  new",
+        Some(old) if postcard::to_stdvec(old) != postcard::to_stdvec(hook) => "  changed",
+        Some(_) => "",
+    }
+}
+
+fn show(written: &Written, news: &str) {
     let hook = &written.hook;
     let events: Vec<&str> = hook.events.iter().map(|event| event.name()).collect();
     println!(
-        "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}",
+        "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}{WARN}{news}{WARN:#}",
         printable(&hook.name),
         events.join(", ")
     );

@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         {
             match entry.node.text() {
                 Some(word) if WORDS.contains(&&*entry.key) => {
-                    given.push((entry, word.to_lowercase().into()))
+                    given.push((entry, word.trim().to_lowercase().into()))
                 }
                 Some(word) if entry.key == "method" => {
                     given.push((entry, word.to_uppercase().into()))

@@ -101,11 +101,7 @@ impl Errand {
         };
         let (store, key) = (DiskSessions(self.folders.clone()), || self.session.clone());
         Memory::new(&store, &key, false).update(|session| {
-            session.keep(
-                "",
-                "",
-                &format!("[{}] The async hook failed: {cause}", self.hook),
-            )
+            session.keep_notice(&format!("[{}] The async hook failed: {cause}", self.hook))
         });
         let trace = HookTrace {
             detail: trace::excerpt(&cause, 1000),

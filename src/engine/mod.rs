@@ -6,11 +6,13 @@ mod commits;
 mod disk;
 mod guard;
 mod job;
+mod late_grant;
 mod limits;
 mod makeup;
 mod payload;
 mod round;
 mod scene;
+mod stops;
 mod view;
 
 use crate::condition::{Needs, Places};
@@ -209,7 +211,7 @@ impl Engine {
 
 impl Visit<'_> {
     fn decide(self, event: &Event) -> Outcome {
-        if event.is_echo || makeup::is_stop_echo(self, event) {
+        if event.is_echo || stops::is_echo(self, event) {
             return Outcome::default();
         }
         self.note_model(event);

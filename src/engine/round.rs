@@ -2,7 +2,7 @@
 
 use super::job::{self, Job, Output, Unready};
 use super::view::Aftermath;
-use super::{Mode, Outcome, Scene, View, Visit, background, guard, limits, makeup};
+use super::{Mode, Outcome, Scene, View, Visit, background, guard, late_grant, limits, makeup};
 use crate::condition::Needs;
 use crate::config::{Layer, Standing};
 use crate::event::{Event, EventKind};
@@ -224,7 +224,7 @@ impl<'a> Round<'a> {
 
     fn pick<'s>(&mut self, scene: &'s Scene<'s>, slot: Slot<'s>) -> Option<Picked<'s>> {
         let hook = slot.hook;
-        if self.visit.mode == Mode::Grant && !makeup::may_grant_late(hook) {
+        if self.visit.mode == Mode::Grant && !late_grant::may_give(hook) {
             return None;
         }
         let picked = Picked {
@@ -271,7 +271,7 @@ impl<'a> Round<'a> {
                 }
             } else if self.is_denied() && !matches!(picked.slot.hook.work, Work::Invalid(_)) {
                 self.hold(&picked, REFUSED);
-            } else if let Some(reply) = makeup::recall(&picked.view) {
+            } else if let Some(reply) = late_grant::recall(&picked.view) {
                 self.settle(picked, reply, Duration::ZERO);
             } else {
                 jobs.extend(self.prepare(picked));
@@ -284,7 +284,7 @@ impl<'a> Round<'a> {
         );
         for ((mut picked, job), (output, time)) in jobs.into_iter().zip(results) {
             let reply = output.and_then(|output| job.read(&mut picked.view, output));
-            makeup::remember(&picked.view, &reply);
+            late_grant::remember(&picked.view, &reply);
             self.settle(picked, reply, time);
         }
     }

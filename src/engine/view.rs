@@ -8,7 +8,7 @@ use crate::event::tool;
 use crate::fact::Fact;
 use crate::grade::Grade;
 use crate::hook::Hook;
-use crate::shell::PathForm;
+use crate::shell::{Access, PathForm};
 use crate::trace::{self, HookOutcome, HookTrace};
 use crate::verdict::Decision;
 use serde_json::{Value, json};
@@ -121,15 +121,20 @@ impl<'a> View<'a> {
     /// The program or file that decided the grade.
     pub(super) fn deciding_action(&self) -> String {
         let (actions, action) = (&self.scene.actions, self.decider.1);
-        let program = actions
-            .program(action)
-            .map(|program| program.text().to_string());
-        trace::excerpt(
-            &program
-                .or_else(|| Some(actions.file(action)?.path.clone()))
-                .unwrap_or_default(),
-            200,
-        )
+        let program = actions.program(action).map(|program| program.text());
+        let words = match (program, actions.file(action)) {
+            (Some(program), Some(file)) if file.redirection => {
+                let sign = if file.access == Access::Read {
+                    '<'
+                } else {
+                    '>'
+                };
+                format!("{program} {sign} {}", file.path)
+            }
+            (Some(program), _) => program,
+            (None, file) => file.map(|file| file.path.clone()).unwrap_or_default(),
+        };
+        trace::excerpt(words.trim_start(), 200)
     }
 
     pub fn trace(&self, outcome: HookOutcome, detail: &str) -> HookTrace {

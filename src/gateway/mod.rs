@@ -188,8 +188,7 @@ async fn run(options: Options) -> Result<()> {
     metrics.config_is_current.set(1);
     let gateway = Arc::new(Gateway {
         capacity: Semaphore::new(options.max_events.into()).into(),
-        logs_every_event: std::env::var_os("HOOKGATE_LOG")
-            .is_some_and(|level| level.eq_ignore_ascii_case("debug")),
+        logs_every_event: crate::trace::is_debugging(),
         loaded: RwLock::new(loaded.into()),
         store: store.clone(),
         options,

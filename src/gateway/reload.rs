@@ -180,6 +180,13 @@ fn engine(options: &Options, folders: &Folders, store: &Store) -> Result<Arc<Eng
             json!({"warning": warning.to_string()}),
         );
     }
+    for finding in crate::setup::shortfall::missing_secrets(engine.config().hooks()) {
+        log::write(
+            "error",
+            "a secret is missing",
+            json!({"error": finding.problem}),
+        );
+    }
     Ok(engine.into())
 }
 

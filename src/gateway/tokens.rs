@@ -1,7 +1,7 @@
 //! Who may call the gateway.
 
+use crate::digest::sha256;
 use anyhow::{Context, Result, ensure};
-use ring::digest::{SHA256, digest};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,13 +9,6 @@ use std::sync::Arc;
 /// The clients' names by the digests of their tokens, so that a look-up's timing tells nothing.
 #[derive(Default)]
 pub(super) struct Tokens(HashMap<[u8; 32], Arc<str>>);
-
-fn key(token: &[u8]) -> [u8; 32] {
-    digest(&SHA256, token)
-        .as_ref()
-        .try_into()
-        .expect("a SHA-256 digest has 32 bytes")
-}
 
 impl Tokens {
     /// The token in `HOOKGATE_TOKEN`, whose client is called `default`, and those in `file`.
@@ -62,7 +55,7 @@ impl Tokens {
             !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()),
             "a token is ASCII text without spaces"
         );
-        let earlier = self.0.insert(key(token.as_bytes()), name.into());
+        let earlier = self.0.insert(sha256(token), name.into());
         ensure!(
             earlier.is_none_or(|earlier| *earlier == *name),
             "two clients have the same token"
@@ -79,7 +72,7 @@ impl Tokens {
         let (scheme, token) = authorization.split_at_checked("Bearer ".len())?;
         scheme
             .eq_ignore_ascii_case(b"Bearer ")
-            .then(|| self.0.get(&key(token.trim_ascii())).cloned())?
+            .then(|| self.0.get(&sha256(token.trim_ascii())).cloned())?
     }
 }
 

@@ -34,6 +34,7 @@ impl Reading {
             None => host_of(&head).unwrap_or_else(Host::from_environment),
         };
         let name = text(&head, "hook_event_name")
+            .filter(|name| !name.is_empty())
             .or(registered)
             .or_else(|| unnamed_event(&head).filter(|_| host == Host::Copilot));
         let name =

@@ -10,12 +10,9 @@
 //! news                              lines for the user
 //! ```
 
-use super::courier::{Fate, Lane};
-use super::entry::{Entry, now};
+use super::entry::Entry;
 use super::manage::Shelf;
-use super::pace::{Pace, until};
 use crate::{files, platform};
-use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -45,13 +42,13 @@ fn names(folder: &Path) -> Vec<String> {
 /// An entry's file name, which says what can be known without reading it.
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
-    due_micros: u64,
-    blocks: u64,
+    pub due_micros: u64,
+    pub blocks: u64,
     pub id: String,
 }
 
 impl Name {
-    fn new(id: &str, blocks: u64, delay: Duration) -> Self {
+    pub(super) fn new(id: &str, blocks: u64, delay: Duration) -> Self {
         let due = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + delay;
         Self {
             due_micros: due.as_micros() as u64,
@@ -75,7 +72,7 @@ impl Name {
 }
 
 /// A worker removes an empty folder when it leaves, which may be just after it was made.
-fn in_folder<T>(path: &Path, act: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub(super) fn in_folder<T>(path: &Path, act: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let attempt = || files::in_private_folder(path, &act);
     let is_gone = |result: &io::Result<T>| {
         result
@@ -89,7 +86,7 @@ fn in_folder<T>(path: &Path, act: impl Fn() -> io::Result<T>) -> io::Result<T> {
 }
 
 /// With `sync`, the file also survives a power cut.
-fn write(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
+pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
     let draft = path.with_extension("draft");
     let mut file = in_folder(path, || {
         platform::private_file()
@@ -111,25 +108,6 @@ fn write(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
     }
 }
 
-fn open_shared(path: &Path) -> io::Result<File> {
-    files::in_private_folder(path, || {
-        platform::private_file()
-            .read(true)
-            .write(true)
-            .create(true)
-            .open(path)
-    })
-}
-
-fn append(path: &Path) -> io::Result<File> {
-    files::in_private_folder(path, || {
-        platform::private_file()
-            .append(true)
-            .create(true)
-            .open(path)
-    })
-}
-
 impl Disk {
     fn shelf(&self, shelf: Shelf) -> PathBuf {
         self.root.join(shelf.name())
@@ -139,11 +117,11 @@ impl Disk {
         self.shelf(shelf).join(lane).join(name.file())
     }
 
-    fn lane_file(&self, name: &str, extension: &str) -> PathBuf {
+    pub(super) fn lane_file(&self, name: &str, extension: &str) -> PathBuf {
         self.root.join("lanes").join(name).with_extension(extension)
     }
 
-    fn explain(&self, error: io::Error) -> String {
+    pub(super) fn explain(&self, error: io::Error) -> String {
         format!(
             "cannot write to the outbox in {}: {error}",
             self.root.display()
@@ -204,7 +182,7 @@ impl Disk {
     /// lane listed and the file cut to the true size, so adding costs the same however many wait.
     fn make_room(&self, lane: &str, blocks: u64) -> io::Result<bool> {
         let path = self.lane_file(lane, "size");
-        let mut size = append(&path)?;
+        let mut size = files::append_private(&path)?;
         let fits = |used: u64| (used + blocks) * BLOCK_BYTES <= MAX_LANE_BYTES;
         if !fits(size.metadata()?.len()) {
             let used = [Shelf::Waiting, Shelf::Parked]
@@ -215,7 +193,7 @@ impl Disk {
             if !fits(used) {
                 return Ok(false);
             }
-            open_shared(&path)?.set_len(used)?;
+            files::open_private(&path)?.set_len(used)?;
         }
         size.write_all(&vec![0; blocks as usize]).map(|()| true)
     }
@@ -259,13 +237,13 @@ impl Disk {
     }
 
     pub fn has_worker(&self, lane: &str) -> bool {
-        open_shared(&self.lane_file(lane, "worker"))
+        files::open_private(&self.lane_file(lane, "worker"))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
     }
 
     /// Makes the caller the lane's worker until the file is dropped, unless there is one.
     pub fn become_worker(&self, lane: &str) -> Option<File> {
-        let file = open_shared(&self.lane_file(lane, "worker")).ok()?;
+        let file = files::open_private(&self.lane_file(lane, "worker")).ok()?;
         // What holds the lock may be only another process's `has_worker`.
         while matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             if self.has_worker(lane) {
@@ -282,7 +260,7 @@ impl Disk {
     }
 
     pub fn add_news(&self, line: &str) {
-        if let Ok(mut file) = append(&self.root.join("news"))
+        if let Ok(mut file) = files::append_private(&self.root.join("news"))
             && file
                 .metadata()
                 .is_ok_and(|file| file.len() < MAX_NEWS_BYTES)
@@ -299,110 +277,7 @@ impl Disk {
     }
 }
 
-fn destination(lane: &str) -> &str {
+pub(super) fn destination(lane: &str) -> &str {
     lane.split_once('-')
         .map_or(lane, |(destination, _)| destination)
-}
-
-/// A lane, for the holder of its turn.
-pub(super) struct DiskLane<'a> {
-    disk: &'a Disk,
-    lane: &'a str,
-    /// Also offers entries that were put aside.
-    pub ignores_delays: bool,
-    /// What is left of the last listing, so that a long lane is not listed for each entry.
-    listed: std::sync::Mutex<VecDeque<Name>>,
-}
-
-impl<'a> DiskLane<'a> {
-    pub fn new(disk: &'a Disk, lane: &'a str) -> Self {
-        Self {
-            disk,
-            lane,
-            ignores_delays: false,
-            listed: Default::default(),
-        }
-    }
-
-    fn listed(&self) -> std::sync::MutexGuard<'_, VecDeque<Name>> {
-        self.listed.lock().expect("nothing panics under this lock")
-    }
-
-    fn rename(&self, name: &Name, shelf: Shelf, new: &Name) -> Result<(), String> {
-        let (from, to) = (
-            self.disk.path(Shelf::Waiting, self.lane, name),
-            self.disk.path(shelf, self.lane, new),
-        );
-        in_folder(&to, || fs::rename(&from, &to)).map_err(|error| self.disk.explain(error))
-    }
-
-    fn take_listed(&self, most: usize) -> Result<Vec<(Name, Entry)>, String> {
-        let mut taken = Vec::new();
-        while taken.len() < most
-            && let Some(name) = self.listed().pop_front()
-        {
-            match self.disk.read(Shelf::Waiting, self.lane, &name) {
-                Some(Ok(entry)) => taken.push((name, entry)),
-                Some(Err(why)) => {
-                    self.rename(&name, Shelf::Parked, &name)?;
-                    self.disk
-                        .add_news(&format!("The queued request {} was parked: {why}", name.id));
-                }
-                None => {}
-            }
-        }
-        Ok(taken)
-    }
-}
-
-impl Lane for DiskLane<'_> {
-    type Claim = Name;
-
-    fn pace<T>(&self, change: impl Fn(&mut Pace) -> T) -> Result<T, String> {
-        // The turn keeps other processes out, and this lock our own threads.
-        let _alone = self.listed();
-        let path = self.disk.lane_file(destination(self.lane), "json");
-        let (result, changed) = Pace::change_stored(&fs::read(&path).unwrap_or_default(), change);
-        if let Some(bytes) = changed {
-            write(&path, &bytes, false).map_err(|error| self.disk.explain(error))?;
-        }
-        Ok(result)
-    }
-
-    fn take(&mut self, most: usize) -> Result<Vec<(Name, Entry)>, String> {
-        let taken = self.take_listed(most)?;
-        if !taken.is_empty() {
-            return Ok(taken);
-        }
-        let entries = self.disk.entries(Shelf::Waiting, self.lane).into_iter();
-        *self.listed() = entries
-            .filter(|name| self.ignores_delays || until(name.due_micros / 1000, now()).is_none())
-            .collect();
-        self.take_listed(most)
-    }
-
-    fn save(&self, name: &Name, entry: &Entry) -> Result<(), String> {
-        write(
-            &self.disk.path(Shelf::Waiting, self.lane, name),
-            &entry.encode()?,
-            true,
-        )
-        .map_err(|error| self.disk.explain(error))
-    }
-
-    fn settle(&self, name: Name, _: &Entry, fate: Fate) -> Result<(), String> {
-        match fate {
-            Fate::Delivered => self.disk.remove(Shelf::Waiting, self.lane, &name),
-            Fate::Parked => self.rename(&name, Shelf::Parked, &name),
-            Fate::Again(Some(delay)) => self.rename(
-                &name,
-                Shelf::Waiting,
-                &Name::new(&name.id, name.blocks, delay),
-            ),
-            Fate::Again(None) => {
-                self.listed().push_front(name);
-                Ok(())
-            }
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! A queued request, as it is stored.
 
+use crate::digest;
 use crate::request::{Network, Progress, Request};
 use crate::text::{Secret, Secrets};
-use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, SystemTime};
 
@@ -126,17 +126,10 @@ impl Entry {
     }
 }
 
-fn short_digest(text: &str, bytes: usize) -> String {
-    digest(&SHA256, text.as_bytes()).as_ref()[..bytes]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
-}
-
 fn destination(request: &Request) -> Result<String, String> {
-    Ok(short_digest(
-        &format!("{} {}", request.target.kind(), request.destination()?),
-        10,
+    Ok(digest::hex(
+        format!("{} {}", request.target.kind(), request.destination()?),
+        20,
     ))
 }
 
@@ -152,5 +145,5 @@ fn variables(request: &Request) -> Result<String, String> {
             values.extend([&value, "\0"]);
         }
     }
-    Ok(short_digest(&values, 3))
+    Ok(digest::hex(values, 6))
 }

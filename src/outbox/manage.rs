@@ -1,7 +1,8 @@
 //! What the user can do with the outbox: look at it, flush it, retry and drop entries.
 
 use super::courier::{Courier, Fate, News, Owner, Step};
-use super::disk::{DiskLane, Name};
+use super::disk::Name;
+use super::disk_lane::DiskLane;
 use super::{Entry, Outbox};
 use crate::request::Network;
 use std::sync::{Arc, Mutex};

@@ -5,6 +5,7 @@
 
 mod courier;
 mod disk;
+mod disk_lane;
 mod entry;
 mod manage;
 mod pace;

@@ -1,7 +1,8 @@
 //! The background worker of one lane on disk.
 
 use super::courier::{Courier, Fate, News, Owner, STRANDED, Step};
-use super::disk::{Disk, DiskLane};
+use super::disk::Disk;
+use super::disk_lane::DiskLane;
 use super::manage::Shelf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

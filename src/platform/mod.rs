@@ -6,6 +6,7 @@ mod folders;
 mod system;
 
 pub use folders::Folders;
+use std::path::PathBuf;
 pub(crate) use system::*;
 
 pub(crate) fn user_name() -> Option<String> {
@@ -20,4 +21,15 @@ pub(crate) fn user_name() -> Option<String> {
 pub(crate) enum Stream {
     Out,
     Err,
+}
+
+/// Each program of this name on the PATH.
+pub(crate) fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .filter(|folder| folder.is_absolute())
+        .collect();
+    folders
+        .into_iter()
+        .map(move |folder| folder.join(name))
+        .filter(|program| is_executable(program))
 }

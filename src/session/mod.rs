@@ -3,7 +3,8 @@
 mod disk;
 
 use crate::event::Event;
-use crate::verdict::Verdict;
+use crate::verdict::{Verdict, append};
+use crate::{clip, mask};
 pub(crate) use disk::{DiskSessions, sweep};
 use serde::{Deserialize, Serialize};
 use std::cell::{OnceCell, RefCell};
@@ -29,7 +30,7 @@ pub(crate) trait SessionStore: Send + Sync {
 #[serde(default)]
 pub(crate) struct Session {
     /// Text that waits for an event at which the host takes it: for each agent's model, and for the user.
-    pub context: BTreeMap<String, String>,
+    pub context: BTreeMap<String, Vec<KeptContext>>,
     pub notice: String,
     /// Hashes of the notices that are given once.
     pub told: BTreeSet<u64>,
@@ -53,22 +54,44 @@ pub(crate) struct Session {
     pub commits: Vec<String>,
 }
 
+/// A host that never takes kept texts must not make the state grow without end.
+const MAX_KEPT_BYTES: usize = 50_000;
+
+fn storable(text: &str) -> String {
+    clip::tail(&mask::text(text), MAX_KEPT_BYTES).into_owned()
+}
+
 impl Session {
-    /// Keeps texts for a later event. A host that never takes them must not make the state grow without end.
-    pub fn keep(&mut self, agent: &str, context: &str, notice: &str) {
-        const MAX_KEPT_BYTES: usize = 50_000;
-        let add = |kept: &mut String, more: &str| {
-            let more = crate::mask::text(more);
-            if !kept.contains(&*more) {
-                crate::verdict::append(kept, &more);
-                *kept = crate::clip::tail(kept, MAX_KEPT_BYTES).into_owned();
-            }
+    pub fn keep_context(&mut self, agent: &str, call: &str, text: &str) {
+        let kept = self.context.entry(agent.to_owned()).or_default();
+        let new = KeptContext {
+            call: call.to_owned(),
+            text: storable(text),
         };
-        if !context.is_empty() {
-            add(self.context.entry(agent.to_owned()).or_default(), context);
+        if !kept.contains(&new) {
+            push_bounded(kept, new);
         }
-        add(&mut self.notice, notice);
+        while kept.len() > 1
+            && kept.iter().map(|old| old.text.len()).sum::<usize>() > MAX_KEPT_BYTES
+        {
+            kept.remove(0);
+        }
     }
+
+    pub fn keep_notice(&mut self, text: &str) {
+        let text = storable(text);
+        if !self.notice.contains(&text) {
+            append(&mut self.notice, &text);
+            self.notice = clip::tail(&self.notice, MAX_KEPT_BYTES).into_owned();
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct KeptContext {
+    /// The start of the call that it is about, if any.
+    pub call: String,
+    pub text: String,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -117,16 +140,7 @@ pub(crate) fn key(client: &str, event: &Event) -> String {
         .or(event.text("cwd"));
     let identity = serde_json::json!([client, event.host, session]).to_string();
     // A client chooses its session's id, so the hash must be one that it cannot steer.
-    let digest = ring::digest::digest(&ring::digest::SHA256, identity.as_bytes());
-    format!(
-        "{:032x}",
-        u128::from_be_bytes(
-            *digest
-                .as_ref()
-                .first_chunk()
-                .expect("a digest has 32 bytes")
-        )
-    )
+    crate::digest::hex(identity, 32)
 }
 
 /// Damaged state is a fresh session: at worst a reminder comes twice.

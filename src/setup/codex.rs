@@ -81,9 +81,7 @@ fn hash(entry: &Entry) -> String {
     let mut identity = json!({ "event_name": event, "hooks": [entry.handler] });
     identity["hooks"][0]["async"] = false.into();
     identity.sort_all_objects();
-    let digest = ring::digest::digest(&ring::digest::SHA256, identity.to_string().as_bytes());
-    let digits = digest.as_ref().iter().map(|byte| format!("{byte:02x}"));
-    format!("sha256:{}", digits.collect::<String>())
+    format!("sha256:{}", crate::digest::hex(identity.to_string(), 64))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::Scope;
 use crate::config::{self, Config, Origin};
 use crate::host::Host;
-use crate::platform::{self, Folders};
+use crate::platform::{Folders, on_path};
 use anyhow::Context;
 use std::env::consts::{EXE_SUFFIX, OS};
 use std::path::{Component, Path, PathBuf};
@@ -145,17 +145,6 @@ fn usual_system_file(host: Host, system: &str) -> &'static str {
         (Host::Copilot, "windows") => r"C:\ProgramData\GitHub\Copilot\policy.d\hookgate.json",
         (Host::Copilot, _) => "/etc/github-copilot/policy.d/hookgate.json",
     }
-}
-
-/// Each program of this name on the PATH.
-fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .collect();
-    folders
-        .into_iter()
-        .map(move |folder| folder.join(name))
-        .filter(|program| platform::is_executable(program))
 }
 
 /// How an entry names this program. It is never a launcher, which would slow down every call.

@@ -1,4 +1,4 @@
-//! Where an agent falls short of what a hook asks for.
+//! Where an agent or its environment falls short of what a hook asks for.
 
 use super::Finding;
 use crate::clip;
@@ -6,7 +6,9 @@ use crate::event::EventKind;
 use crate::fact::Fact;
 use crate::hook::{Hook, Work};
 use crate::host::{Can, Host};
+use crate::text::{Secret, Secrets, Text};
 use crate::verdict::Decision;
+use std::collections::HashSet;
 
 /// It reads as the rest of a sentence that starts with the agent.
 #[derive(PartialEq)]
@@ -105,4 +107,42 @@ pub(crate) fn findings<'a>(host: Host, hooks: impl Iterator<Item = &'a Hook>) ->
         )
     };
     groups.into_iter().map(finding).collect()
+}
+
+/// Each variable or file that a hook needs and this process does not have.
+pub(crate) fn missing_secrets<'a>(hooks: impl Iterator<Item = &'a Hook>) -> Vec<Finding> {
+    let (secrets, mut seen) = (Secrets::from_environment(), HashSet::new());
+    let needs = hooks.flat_map(|hook| {
+        hook.texts()
+            .into_iter()
+            .flat_map(Text::secrets)
+            .map(move |secret| (hook, secret))
+    });
+    let finding = |(hook, secret): (&Hook, &Secret)| {
+        let why = secrets
+            .resolve(secret)
+            .err()
+            .filter(|why| seen.insert(why.clone()))?;
+        let fix = match secret {
+            Secret::Env { name, .. } => {
+                let set: Vec<String> = std::env::vars_os()
+                    .filter_map(|(name, _)| name.into_string().ok())
+                    .collect();
+                let slip = set
+                    .iter()
+                    .find(|other| strsim::damerau_levenshtein(other, name) == 1);
+                let guess = slip.map(|other| format!(", unless you meant {other}"));
+                format!(
+                    "export {name} in the shell that starts the agent{}",
+                    guess.unwrap_or_default()
+                )
+            }
+            Secret::File(path) => format!("put the secret in {}", path.display()),
+        };
+        Some(Finding::error(
+            format!("{why}, so {} will fail", hook.name),
+            fix,
+        ))
+    };
+    needs.filter_map(finding).collect()
 }

@@ -131,3 +131,8 @@ pub(crate) fn excerpt(text: &str, limit: usize) -> String {
     let generous = &text[..text.floor_char_boundary(4 * limit + 4096)];
     crate::clip::head(&crate::mask::text(generous), limit).into_owned()
 }
+
+/// Whether `HOOKGATE_LOG=debug` asks for every hook and event on stderr.
+pub(crate) fn is_debugging() -> bool {
+    std::env::var_os("HOOKGATE_LOG").is_some_and(|level| level.eq_ignore_ascii_case("debug"))
+}

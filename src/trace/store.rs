@@ -6,7 +6,7 @@
 use super::Record;
 use crate::config::Layer;
 use crate::event::EventKind;
-use crate::platform::{self, Folders};
+use crate::platform::Folders;
 use crate::{files, json};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
@@ -72,12 +72,7 @@ impl Log {
 
     fn write(&self, record: &Record) -> io::Result<()> {
         let [_, current] = self.files();
-        let mut file = files::in_private_folder(&current, || {
-            platform::private_file()
-                .append(true)
-                .create(true)
-                .open(&current)
-        })?;
+        let mut file = files::append_private(&current)?;
         let mut line = Vec::with_capacity(512);
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');

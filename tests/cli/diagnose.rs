@@ -190,7 +190,15 @@ fn event_text_cannot_act_on_the_terminal_or_leak_a_credential() {
 fn trust_shows_what_runs_and_what_is_contacted() {
     let sandbox = Sandbox::new();
     sandbox.write(".hookgate.yaml", POLICY);
-    assert_snapshot!(session(&sandbox, &[&["trust"], &["untrust"]]));
+    let first = session(&sandbox, &[&["trust"]]);
+    sandbox.hookgate(&["trust", "--yes"]);
+    sandbox.write(
+        ".hookgate.yaml",
+        POLICY
+            .replace("name: main", "name: trunk")
+            .replace("/check", "/other"),
+    );
+    assert_snapshot!(first + &session(&sandbox, &[&["trust", "--yes"], &["untrust"]]));
 }
 
 #[test]

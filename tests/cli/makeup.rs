@@ -28,6 +28,26 @@ fn context_and_notices_wait_for_an_event_that_takes_them() {
 }
 
 #[test]
+fn kept_context_names_its_call_when_another_calls_result_carries_it() {
+    let sandbox = Sandbox::with_hooks(
+        json!([{"type": "rule", "events": "PreToolUse", "if": "Bash(deploy)", "context": "approved"}]),
+    );
+    let context = |name, line| {
+        sandbox
+            .run("qwen", &sandbox.bash_event(name, line))
+            .context()
+            .to_owned()
+    };
+    for (finished, expected) in [
+        ("ls", "About another call (Bash deploy): approved"),
+        ("deploy", "approved"),
+    ] {
+        assert_eq!(context("PreToolUse", "deploy"), "");
+        assert_eq!(context("PostToolUse", finished), expected);
+    }
+}
+
+#[test]
 fn a_host_that_cannot_ask_denies() {
     let sandbox = Sandbox::with_hooks(json!([rule("Bash", "ask")]));
     sandbox

@@ -277,7 +277,11 @@ fn protect_env_and_main() {
 fn team_gateway() {
     let audit = Server::always(Reply::json(200, "{}"));
     let server = Sandbox::new().env("AUDIT_URL", &audit.url);
-    server.write("team.yaml", text("team-server"));
+    // As the recipe's comment suggests.
+    server.write(
+        "team.yaml",
+        text("team-server").replace("[PostToolUse]", "[PreToolUse, PostToolUse]"),
+    );
     let gateway = Gateway::start_in(server, &[]);
     let laptop = recipe("team-client")
         .env("HOOKGATE_URL", &gateway.url)

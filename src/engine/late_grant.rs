@@ -1,0 +1,136 @@
+//! Granting at PermissionRequest, for a host that takes no `allow` before a tool.
+
+use super::makeup::{MAX_TEXT_CHARACTERS, call_hash};
+use super::round::Round;
+use super::{Mode, View, Visit};
+use crate::event::{Event, EventKind};
+use crate::hook::reply::Reply;
+use crate::hook::{Hook, Work};
+use crate::host::Can;
+use crate::session::{RememberedReply, push_bounded};
+use crate::verdict::{Decision, Verdict};
+use crate::{clip, mask};
+use std::time::{Duration, SystemTime};
+
+/// How long a reply stands for the second event about the same call.
+const REPLY_LIFE: Duration = Duration::from_secs(60);
+
+/// Adds the grant of the PreToolUse hooks to a PermissionRequest on which no hook has an opinion.
+pub(super) fn ask(visit: Visit, event: &Event, verdict: &mut Verdict) {
+    if event.kind == EventKind::PermissionRequest
+        && verdict.decision.is_none()
+        && visit.mode == Mode::Live
+        && grants_late(event)
+    {
+        let as_pre_tool_use = Event {
+            kind: EventKind::PreToolUse,
+            ..event.clone()
+        };
+        let before = Round::run(
+            Visit {
+                mode: Mode::Grant,
+                ..visit
+            },
+            &as_pre_tool_use,
+        )
+        .verdict;
+        if before.decision == Some(Decision::Allow) && before.updated_input.is_none() {
+            verdict.merge(Verdict::new(Decision::Allow, before.reason));
+        }
+    }
+}
+
+/// Whether the host takes an `allow` at PermissionRequest and not at PreToolUse.
+fn grants_late(event: &Event) -> bool {
+    let can_allow = |kind| {
+        event
+            .host
+            .support(kind)
+            .is_some_and(|support| support.can(Can::Allow))
+    };
+    !can_allow(EventKind::PreToolUse) && can_allow(EventKind::PermissionRequest)
+}
+
+/// Qwen Code's own hooks answer `allow` for "no objection", as it has no effect there. So a hook
+/// that speaks the host's dialect gets no grant that the host would not have given it.
+pub(super) fn may_give(hook: &Hook) -> bool {
+    let speaks_as_host = match &hook.work {
+        Work::Command(command) => command.host_payload,
+        Work::Request(request) => request.host_payload,
+        Work::Rule(_) | Work::Invalid(_) => false,
+    };
+    !(speaks_as_host || hook.is_async || hook.is_service() || hook.is_limited() || hook.observe)
+}
+
+/// Such a host raises two events about one call. Says whether this is the first of them.
+fn is_first_of_two(view: &View) -> Option<bool> {
+    let (visit, event) = (view.scene.visit, view.scene.event);
+    let is_asked_twice = event.kind == EventKind::PreToolUse && !event.support.can(Can::Allow)
+        || visit.mode == Mode::Grant;
+    (is_asked_twice && grants_late(event) && visit.mode != Mode::Explain)
+        .then(|| (visit.mode == Mode::Grant) == event.host.asks_before_pre_tool_use())
+}
+
+/// Keeps a reply for the second event, so that the hook is not run twice for one call.
+pub(super) fn remember(view: &View, reply: &Reply) {
+    let (visit, event) = (view.scene.visit, view.scene.event);
+    let is_needed = visit.mode == Mode::Grant
+        || reply
+            .as_ref()
+            .is_ok_and(|verdict| verdict.decision == Some(Decision::Allow));
+    if is_first_of_two(view) == Some(true)
+        && is_needed
+        && !reply
+            .as_ref()
+            .is_ok_and(|verdict| verdict.updated_input.is_some())
+    {
+        let masked = |text: &str| mask::text(&clip::head(text, MAX_TEXT_CHARACTERS)).into_owned();
+        let reply = reply
+            .clone()
+            .map_err(|cause| masked(&cause))
+            .map(|verdict| Verdict {
+                reason: masked(&verdict.reason),
+                context: masked(&verdict.context),
+                notice: masked(&verdict.notice),
+                ..verdict
+            });
+        let new = RememberedReply {
+            hook: view.hook.id,
+            call: call_hash(event),
+            time: SystemTime::now(),
+            reply,
+        };
+        visit.memory.update(|session| {
+            session
+                .replies
+                .retain(|old| is_fresh(old) && (old.hook, old.call) != (new.hook, new.call));
+            push_bounded(&mut session.replies, new.clone());
+        });
+    }
+}
+
+fn is_fresh(reply: &RememberedReply) -> bool {
+    reply.time.elapsed().is_ok_and(|age| age < REPLY_LIFE)
+}
+
+/// The hook's reply to the first event about this call.
+pub(super) fn recall(view: &View) -> Option<Reply> {
+    let (visit, event) = (view.scene.visit, view.scene.event);
+    is_first_of_two(view).filter(|is_first| !is_first)?;
+    let call = call_hash(event);
+    let place = |replies: &[RememberedReply]| {
+        replies
+            .iter()
+            .position(|old| (old.hook, old.call) == (view.hook.id, call) && is_fresh(old))
+    };
+    let remembered = visit
+        .memory
+        .peek(|session| place(&session.replies))
+        .and_then(|_| {
+            visit
+                .memory
+                .update(|session| Some(session.replies.remove(place(&session.replies)?).reply))
+        });
+    // Where PreToolUse came first, the hook has already run and did not grant.
+    remembered.or((visit.mode == Mode::Grant).then(|| Ok(Verdict::default())))
+}

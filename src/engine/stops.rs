@@ -1,0 +1,91 @@
+//! Ending a row of refused Stops, and knowing their echoes.
+
+use super::Visit;
+use crate::event::{Event, EventKind};
+use crate::trace;
+use crate::verdict::{Verdict, append};
+
+const MAX_REFUSED_STOPS: u32 = 3;
+
+pub(super) fn cap(visit: Visit, event: &Event, verdict: &mut Verdict) {
+    let agent = event.agent_id();
+    if !verdict.is_denied() {
+        return forget_stops(visit, agent);
+    }
+    let in_a_row = visit.memory.update(|session| {
+        let stops = session.refused_stops.entry(agent.to_owned()).or_default();
+        (stops.in_a_row, stops.opening) = (stops.in_a_row + 1, opening(&verdict.reason));
+        stops.in_a_row
+    });
+    // Without a count, the host's flag is all that ends the loop.
+    let is_uncounted = visit.memory.fault().is_some()
+        && event
+            .head
+            .get("stop_hook_active")
+            .is_some_and(|active| *active == true);
+    if in_a_row > MAX_REFUSED_STOPS || is_uncounted {
+        forget_stops(visit, agent);
+        let reason = verdict.withdraw();
+        append(
+            &mut verdict.notice,
+            &format!(
+                "hookgate let the agent stop after {MAX_REFUSED_STOPS} refusals in a row. This is still open: {reason}"
+            ),
+        );
+    }
+}
+
+fn forget_stops(visit: Visit, agent: &str) {
+    if visit
+        .memory
+        .peek(|session| session.refused_stops.contains_key(agent))
+    {
+        visit
+            .memory
+            .update(|session| session.refused_stops.remove(agent));
+    }
+}
+
+/// The letters and digits at the start of a text, which survive a host's escaping and wrapping.
+fn opening(text: &str) -> String {
+    trace::excerpt(text, 200)
+        .split(['<', '>', '&', '"', '\'', '…'])
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect()
+}
+
+/// Whether a prompt is only the host handing a refused Stop's reason to the model. A real one starts a new count.
+pub(super) fn is_echo(visit: Visit, event: &Event) -> bool {
+    if event.kind != EventKind::UserPromptSubmit {
+        return false;
+    }
+    let agent = event.agent_id();
+    let Some(expected) = visit
+        .memory
+        .peek(|session| Some(session.refused_stops.get(agent)?.opening.clone()))
+    else {
+        return false;
+    };
+    let prompt: String = trace::excerpt(event.text("prompt").unwrap_or_default(), 1000)
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
+    let is_echo = event.host.echoes_stop_reason()
+        && !event.head.contains_key("submitted_prompt")
+        && !expected.is_empty()
+        && prompt.contains(&expected);
+    if is_echo {
+        visit.memory.update(|session| {
+            session
+                .refused_stops
+                .get_mut(agent)
+                .map(|stops| stops.opening.clear())
+        });
+    } else {
+        forget_stops(visit, agent);
+    }
+    is_echo
+}
