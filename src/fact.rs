@@ -37,7 +37,7 @@ const OTHER_FIELDS: &str = "event_id hook_event_name host session_id cwd project
     agent_id agent_transcript_path agent_type all_todos background_tasks command_args command_name \
     command_source compact_summary context_limit context_usage context_window crons \
     custom_instructions deleted_session_id delta details displayed_text duration_ms effort error \
-    client decision_reason \
+    client decision_reason home_dir \
     event expansion_type file_path from_model initial_prompt input_tokens invoked_by is_final \
     is_interrupt last_assistant_message llm_request llm_response load_reason mcp_context mcp_server \
     mcp_server_name memory_type message message_id model name new_cwd notification_type old_cwd \

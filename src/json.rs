@@ -22,6 +22,16 @@ pub(crate) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::R
     leniently(text, |text| serde_json::from_str(text))
 }
 
+/// A field of a small object. Comparing its few names costs less than hashing one.
+pub(crate) fn field<'a>(
+    object: &'a serde_json::Map<String, serde_json::Value>,
+    name: &str,
+) -> Option<&'a serde_json::Value> {
+    object
+        .iter()
+        .find_map(|(key, value)| (key == name).then_some(value))
+}
+
 /// The value that `text` starts with, and its length.
 pub(crate) fn first_value(text: &str) -> Option<(serde_json::Value, usize)> {
     let mut values =

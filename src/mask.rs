@@ -97,17 +97,19 @@ pub(crate) fn json(value: &mut Value) {
             }
         }
         Value::Array(items) => items.iter_mut().for_each(json),
-        Value::Object(fields) => {
-            for (name, field) in fields {
-                match field {
-                    Value::String(string) if !string.is_empty() && is_secret_name(name) => {
-                        *string = MASK.into()
-                    }
-                    _ => json(field),
-                }
-            }
-        }
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(name, value)| field(name, value)),
         _ => {}
+    }
+}
+
+pub(crate) fn field(name: &str, value: &mut Value) {
+    match value {
+        Value::String(string) if !string.is_empty() && is_secret_name(name) => {
+            *string = MASK.into()
+        }
+        _ => json(value),
     }
 }
 
@@ -207,17 +209,29 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
                 pair.start + text[pair.clone()].find(':')? + 1..pair.end,
             )
         }
+        "-a" if follows(text, word.start, &["redis-cli "]) => {
+            value(text, after_spaces(text, word.end))
+        }
+        _ if rest.starts_with('>') && text[..word.start].ends_with('<') && is_secret_name(name) => {
+            Some(run(text, word.end + 1, |byte| {
+                byte != b'<' && byte != b'\n'
+            }))
+            .filter(|inside| text[inside.end..].starts_with("</"))
+        }
         "-p" if follows(text, word.start, &["sshpass ", " login "]) => {
             value(text, after_spaces(text, word.end))
         }
         _ if name.starts_with("-p") && follows(text, word.start, &["mysql", "mariadb"]) => {
             value(text, word.start + 2)
         }
-        _ if matches!(
-            rest.as_bytes().first(),
-            Some(b'=' | b':' | b' ' | b'"' | b'\'' | b'\\')
-        ) && is_secret_name(name) =>
+        // Most words: plain ones, with no `=` or `:` after them.
+        _ if name.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rest.starts_with(' ')
+            && !rest.trim_ascii_start().starts_with(['=', ':']) =>
         {
+            None
+        }
+        _ if rest.starts_with(['=', ':', ' ', '"', '\'', '\\']) && is_secret_name(name) => {
             assigned(text, word)
         }
         _ => None,
@@ -236,7 +250,7 @@ fn assigned(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.clone()];
     let sign = after_spaces(
         text,
-        run(text, word.end, |byte| b"\\\"'".contains(&byte)).end,
+        run(text, word.end, |byte| b"\\\"']".contains(&byte)).end,
     );
     let start = match text.as_bytes()[sign..] {
         [b'=', b'=' | b'>', ..] | [b':', b':', ..] => return None,
@@ -245,7 +259,10 @@ fn assigned(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         [b'=' | b':', ..] => after_spaces(text, sign + 1),
         [next, ..]
             if next != b'-'
-                && (name.starts_with("--") || name.contains("secret_access"))
+                && (name.starts_with("--")
+                    || name.contains("secret_access")
+                    || name == "_authToken"
+                    || text[..word.start].ends_with("ENV "))
                 && text[word.end..].starts_with(' ') =>
         {
             after_spaces(text, word.end)
@@ -268,6 +285,8 @@ fn assigned(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         .any(|scheme| text[found.clone()].eq_ignore_ascii_case(scheme));
     match text.as_bytes().get(found.end) {
         Some(b' ') if is_scheme => value(text, found.end + 1),
+        // What was found is a type, as in `apiKey: string = "…"`.
+        Some(b' ') if text[found.end..].starts_with(" = ") => value(text, found.end + 3),
         // Source code that fetches a credential.
         Some(b'(') => None,
         _ => Some(found),
@@ -330,6 +349,8 @@ mod tests {
             "«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» https://hooks.slack.com/services/«T0/B0/x»",
             "-----BEGIN RSA PRIVATE KEY-----«\nMIIE+/=\n»-----END RSA PRIVATE KEY-----",
             "curl -H 'Cookie: «a=1; b=2»' h",
+            r#"const apiKey: string = "«k»"; os.environ["API_TOKEN"] = "«t»""#,
+            "ENV API_TOKEN «t»\n<password>«p w»</password> <token> redis-cli -a «pw»; npm config set //r/:_authToken «t»",
             r#"TOKEN=$T PASSWORD="$(cat f)" curl -H "Authorization: Bearer ${ENV:T}" https://h:80/a@b"#,
             "let token = fetch(); if token == x; Token::new; max_tokens: 5; the bearer of a token is; PWD=/a",
             "docker run -u 1:1 -p 80:80 sk-learn-is-a-python-library",

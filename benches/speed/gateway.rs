@@ -154,27 +154,32 @@ pub fn gateway(bench: &Bench) -> Result<()> {
         "",
     )?;
     ours.write("team.yaml", policy::yaml(50))?;
-    let theirs = bench.program(
-        &[
-            &named("OPA")?,
-            &"run",
-            &"--server",
-            &"--skip-version-check",
-            &"--log-level=error",
-            &"policy.rego",
-            &"--addr",
-        ],
-        "",
-    )?;
-    theirs.write("policy.rego", rego())?;
+    let opa = |level: &str| {
+        let runner = bench.program(
+            &[
+                &named("OPA")?,
+                &"run",
+                &"--server",
+                &"--skip-version-check",
+                &"--log-level",
+                &level,
+                &"policy.rego",
+                &"--addr",
+            ],
+            "",
+        )?;
+        runner.write("policy.rego", rego())?;
+        Service::start(runner, "/v1/data/agent/deny", |event| {
+            format!(r#"{{"input": {event}}}"#)
+        })
+    };
     let services = [
         Service::start(ours, "/v1/events", |event| event)?,
-        Service::start(theirs, "/v1/data/agent/deny", |event| {
-            format!(r#"{{"input": {event}}}"#)
-        })?,
+        opa("info")?,
+        opa("error")?,
     ];
 
-    let mut loads = [Vec::new(), Vec::new()];
+    let mut loads = [const { Vec::new() }; 3];
     let (mut served, mut memory) = (0.0, Vec::new());
     while loads[0].len() < 5 || served < 1e6 {
         for (service, loads) in services.iter().zip(&mut loads) {
@@ -183,18 +188,27 @@ pub fn gateway(bench: &Bench) -> Result<()> {
         served = loads[0].iter().skip(1).map(|load| load.requests).sum();
         memory.push(services[0].megabytes()?);
     }
-    let [ours, theirs] = loads.map(|mut loads| {
+    let [ours, usual, quiet] = loads.map(|mut loads| {
         loads.sort_by(|a, b| a.per_second.total_cmp(&b.per_second));
         loads.swap_remove(loads.len() / 2)
     });
-    let ratio = ours.per_second / theirs.per_second;
-    println!(
-        "| Gateway: requests a second | {:.0} | OPA | {:.0} | {ratio:.1} | at least 5, {} |",
-        ours.per_second,
-        theirs.per_second,
-        table::verdict(ratio >= 5.0)
+    for (peer, theirs) in [("OPA", &usual), ("OPA, logging off", &quiet)] {
+        let ratio = ours.per_second / theirs.per_second;
+        println!(
+            "| Gateway: requests a second | {:.0} | {peer} | {:.0} | {ratio:.1} | at least 5, {} |",
+            ours.per_second,
+            theirs.per_second,
+            table::verdict(ratio >= 5.0)
+        );
+    }
+    table::at_most(
+        "Gateway: p99",
+        ours.p99_ms,
+        "OPA, logging off",
+        quiet.p99_ms,
+        "ms",
+        1.0,
     );
-    table::at_most("Gateway: p99", ours.p99_ms, "OPA", theirs.p99_ms, "ms", 1.0);
     let work = format!(
         "Gateway: memory after {:.1} million more requests",
         served / 1e6

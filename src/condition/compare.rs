@@ -1,6 +1,7 @@
 //! Comparisons: `ContextTokens > 150k`, `prompt matches "…"`, `Host in ["qwen", "codex"]`.
 
 use super::Known;
+use crate::event::tool;
 use crate::fact::Fact;
 use crate::grade::Grade;
 use crate::host::Host;
@@ -204,7 +205,13 @@ impl Comparison {
             (left, Test::Order { right, .. }) if is_text(left) || is_text(right) => {
                 Err(Mistake::new("`<` and `>` compare numbers"))
             }
-            (Operand::Fact(Fact::Host), Test::OneOf(items)) => {
+            (Operand::Fact(fact), Test::OneOf(items)) if fact.root() == Some("tool_name") => items.iter().try_for_each(|item| match item {
+    Operand::Text(name) if let Some((ours, _)) = tool::known(name) && ours != name => {
+        Err(Mistake::new(format!("`tool_name` is never `{name}`")).hint(format!("on every agent it is \"{ours}\"; `host_tool_name` has the agent's own")))
+    }
+    _ => Ok(()),
+}),
+(Operand::Fact(Fact::Host), Test::OneOf(items)) => {
                 items.iter().try_for_each(|item| match item {
                     Operand::Text(name) if !Host::ALL.iter().any(|host| host.name() == name) => {
                         let hosts = Host::ALL.iter().map(|host| host.name());
@@ -244,11 +251,16 @@ impl Comparison {
                 .value(&lookup)
                 .map_or_else(|grade| grade, |right| holds(&right).into())
         };
+        // A server's "true" is no approval, though a variable's is true.
+        let is_reply = matches!(&self.left, Operand::Fact(fact) if fact.root() == Some("response"));
+        let is_equal = |right: &Value| {
+            equal(&left, right) && !(is_reply && left.is_boolean() != right.is_boolean())
+        };
         match &self.test {
             Test::IsSet => (!["", "0", "false", "{}"].contains(&&*text(&left))).into(),
             Test::OneOf(items) => items
                 .iter()
-                .map(|item| against(item, &|right| equal(&left, right)))
+                .map(|item| against(item, &is_equal))
                 .max()
                 .unwrap_or(Grade::No),
             Test::Order {

@@ -112,6 +112,24 @@ fn expand_braces(glob: &str, into: &mut Vec<String>) {
     into.push(glob.to_owned());
 }
 
+/// People start a path with the variables that they would use in a shell.
+fn with_anchor(written: &str) -> Result<String, Mistake> {
+    let (sign, glob) = written.split_at(usize::from(written.starts_with('!')));
+    let is_variable = |name: &str| {
+        name.bytes()
+            .all(|byte| byte.is_ascii_uppercase() || b"_:".contains(&byte))
+    };
+    match glob.strip_prefix('$').and_then(|glob| glob.split_once('/')) {
+        Some(("HOME", rest)) => Ok(format!("{sign}~/{rest}")),
+        Some((name, rest)) if name.ends_with("_PROJECT_DIR") => Ok(format!("{sign}./{rest}")),
+        Some((name, _)) if is_variable(name) => Err(Mistake::new(format!(
+            "`${name}` is not filled into a glob"
+        ))
+        .hint("start it with ./ for the project, ~/ for the home folder or // for the root")),
+        _ => Ok(written.to_owned()),
+    }
+}
+
 impl Globs {
     pub fn parse(text: &str) -> Result<Self, Mistake> {
         let mut globs = Vec::new();
@@ -131,7 +149,21 @@ impl Globs {
                 .hint("put the `!` before the rule's name")
                 .at(span));
             }
-            globs.extend(alternatives.iter().map(|glob| Glob::new(glob)));
+            if item
+                .split(' ')
+                .filter(|part| part.contains('*') && !part.ends_with('\\'))
+                .count()
+                > 1
+            {
+                return Err(Mistake::new("a space does not separate globs")
+                    .hint("write `, ` between them, or `\\ ` for a space in a name")
+                    .at(span));
+            }
+            for glob in alternatives {
+                globs.push(Glob::new(
+                    &with_anchor(&glob).map_err(|mistake| mistake.at(span.clone()))?,
+                ));
+            }
         }
         Ok(Self(globs))
     }

@@ -2,14 +2,16 @@
 
 use super::{Condition, Kind, Node, Rule};
 use crate::event::{EventKind, EventSet};
+use crate::fact::Fact;
 use crate::mistake::Mistake;
 
 impl Condition {
     pub fn never_holds(&self, events: EventSet) -> Option<Mistake> {
         self.needs_missing_tool(events).or_else(|| {
-            self.root
-                .walk()
-                .find_map(|node| self.needs_two_actions(node))
+            self.root.walk().find_map(|node| {
+                self.needs_two_actions(node)
+                    .or_else(|| needs_missing_field(node, events))
+            })
         })
     }
 
@@ -48,28 +50,51 @@ impl Condition {
             .iter()
             .enumerate()
             .flat_map(|(at, first)| rules[at + 1..].iter().map(move |second| (first, second)));
-        let ((_, first), (_, second)) = pairs.find(
+        let ((first_rule, first), (second_rule, second)) = pairs.find(
             |((first, first_text), (second, second_text))| match (first, second) {
                 (Rule::Shell(..), Rule::Shell(..)) => {
                     commands(first_text).all(|a| commands(second_text).all(|b| differ(a, b)))
                 }
                 (Rule::FileRead(_), Rule::FileWrite(_))
                 | (Rule::FileWrite(_), Rule::FileRead(_)) => true,
-                (Rule::Shell(..), Rule::ToolFile(..)) | (Rule::ToolFile(..), Rule::Shell(..)) => {
-                    true
-                }
-                _ => false,
+                _ => are_other_tools(first, second),
             },
         )?;
         let mistake = Mistake::new(format!("no single action is both `{first}` and `{second}`"));
-        Some(
-            mistake
-                .hint(format!(
-                    "for both in one call, write any({first}) && any({second}); for either, use ||"
-                ))
-                .at(node.span.clone()),
-        )
+        let hint = if are_other_tools(first_rule, second_rule) {
+            "a call is of one tool: for either, use ||; for a shell line's files, FileRead or FileWrite".into()
+        } else {
+            format!("for both in one call, write any({first}) && any({second}); for either, use ||")
+        };
+        Some(mistake.hint(hint).at(node.span.clone()))
     }
+}
+
+fn needs_missing_field(node: &Node, events: EventSet) -> Option<Mistake> {
+    let Kind::Compare(comparison) = &node.kind else {
+        return None;
+    };
+    comparison.facts().filter_map(Fact::root).find_map(|field| {
+        let (has_it, usual): (fn(EventKind) -> bool, _) = match field {
+            "prompt" => (|event| !event.has_tool(), EventKind::UserPromptSubmit),
+            "tool_response" => (EventKind::is_after_tool, EventKind::PostToolUse),
+            "commit" => (
+                |event| event == EventKind::PostCommit,
+                EventKind::PostCommit,
+            ),
+            _ => return None,
+        };
+        let mistake = Mistake::new(format!("the hook's events have no `{field}`"))
+            .hint(format!("{usual} has it"));
+        (!events.iter().any(has_it)).then(|| mistake.at(node.span.clone()))
+    })
+}
+
+fn are_other_tools(first: &Rule, second: &Rule) -> bool {
+    first
+        .role()
+        .zip(second.role())
+        .is_some_and(|(first, second)| first != second)
 }
 
 fn is_about_a_tool(node: &Node) -> bool {

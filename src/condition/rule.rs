@@ -58,10 +58,7 @@ impl Rule {
             return match name.to_ascii_lowercase().as_str() {
                 "filewrite" => Globs::parse(everything).map(Self::FileWrite),
                 "fileread" => Globs::parse(everything).map(Self::FileRead),
-                "gitpush" => list(everything, |branch| {
-                    Ok(branch.trim_start_matches("refs/heads/").into())
-                })
-                .map(Self::GitPush),
+                "gitpush" => list(everything, branch).map(Self::GitPush),
                 "tool" => list(everything, |name| {
                     Ok(tool::known(name).map_or(name, |(ours, _)| ours).into())
                 })
@@ -88,7 +85,10 @@ impl Rule {
                 Err(error) => Err(Mistake {
                     message: error.message,
                     hint: error.hint,
-                    span: Some(error.offset..error.offset + 1),
+                    span: Some(
+                        argument.floor_char_boundary(error.offset)
+                            ..argument.ceil_char_boundary(error.offset + 1),
+                    ),
                 }),
             },
             Role::Edit | Role::Read | Role::Search | Role::List => {
@@ -101,6 +101,26 @@ impl Rule {
             .map(Self::Agent),
             Role::Other => Err(takes_no_pattern(name)),
         }
+    }
+
+    /// The job of the tools that it can match, if they all have the same.
+    pub(super) fn role(&self) -> Option<Role> {
+        let role = match self {
+            Self::Shell(..) | Self::GitPush(_) => Role::Shell,
+            Self::Fetch(_) => Role::Fetch,
+            Self::Agent(_) => Role::Agent,
+            Self::FileRead(_) | Self::FileWrite(_) => return None,
+            Self::Tool(tools) | Self::ToolFile(tools, _) => match tools {
+                Tools::Family(role) => *role,
+                Tools::Named(names) if names.len() == 1 => tool::known(&names[0])?.1,
+                Tools::Named(_) => return None,
+            },
+        };
+        Some(if matches!(role, Role::Search | Role::List) {
+            Role::Read
+        } else {
+            role
+        })
     }
 
     /// Whether the grade is the same for all the files of one program.
@@ -267,6 +287,14 @@ fn list(
         .into_iter()
         .map(|(span, item)| read(item).map_err(|mistake| mistake.at(span)))
         .collect()
+}
+
+fn branch(item: &str) -> Result<String, Mistake> {
+    if item.contains(' ') || item.starts_with("origin/") {
+        return Err(Mistake::new(format!("`{item}` is not a branch's name"))
+            .hint("leave the remote out: GitPush(main, release/*)"));
+    }
+    Ok(item.trim_start_matches("refs/heads/").into())
 }
 
 fn domain(item: &str) -> Result<String, Mistake> {

@@ -164,6 +164,10 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Mistake> {
     };
     serde_saphyr::from_str_with_options::<Spanned<Content>>(text, options)
         .map(Node::from)
+        .map(|mut root| {
+            keep_negations(&mut root, text);
+            root
+        })
         .map_err(|error| {
             // A syntax error knows its place only in characters.
             let character = error
@@ -192,6 +196,33 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Mistake> {
             }
             .at(span)
         })
+}
+
+/// YAML takes the `!` of `if: ! Bash(git:*)` or `command: ! grep …` for a tag and drops it, which
+/// would invert the hook.
+fn keep_negations(node: &mut Node, text: &str) {
+    match &mut node.content {
+        Content::List(items) => items.iter_mut().for_each(|item| keep_negations(item, text)),
+        Content::Map(entries) => entries
+            .iter_mut()
+            .for_each(|entry| keep_negations(&mut entry.node, text)),
+        Content::Scalar(Value::String(value)) => {
+            let whole = text.get(..node.span.start).unwrap_or_default();
+            let before = whole.trim_end();
+            let is_tag = before
+                .strip_suffix('!')
+                .is_some_and(|rest| rest.ends_with([' ', '\t', '\n', '[', ',']));
+            let is_comment = || {
+                whole[before.len()..].contains('\n')
+                    && before.lines().last().is_some_and(|line| line.contains('#'))
+            };
+            if is_tag && !is_comment() {
+                value.insert_str(0, "! ");
+                node.span.start = before.len() - 1;
+            }
+        }
+        Content::Scalar(_) => {}
+    }
 }
 
 fn yaml_hint(line: &str) -> &'static str {

@@ -45,7 +45,7 @@ pub(super) fn start(view: &View, job: Job) -> Result<(), String> {
             let is_sent = !visit.is_remote()
                 && request
                     .send(visit.deadline(view.hook).min(Instant::now() + LAST_RESORT))
-                    .is_ok_and(|response| response.is_success());
+                    .is_ok_and(|response| request.is_accepted(&response));
             Err(format!(
                 "its request could not be queued, and was {}: {cause}",
                 if is_sent { "sent at once" } else { "not sent" }

@@ -8,6 +8,7 @@ use crate::verdict::Verdict;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::SystemTime;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Before a call, marks each repository that it may commit to. After it, gives the new commits, oldest first.
@@ -48,6 +49,37 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
         .filter_map(|folder| Repository::around(Path::new(&folder)))
         .map(|found| (found.root().to_string_lossy().into_owned(), found))
         .collect();
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs();
+    // The mark under no name holds the call's start, for a repository that the call itself makes.
+    let swap_mark = |name: &str, line: u64| {
+        visit.memory.update(|session| {
+            let marks = &mut session.reflog_marks;
+            let old = marks
+                .iter()
+                .position(|mark| mark.call == call && mark.repository == name)
+                .map(|at| marks.remove(at).line);
+            if is_before {
+                push_bounded(
+                    marks,
+                    ReflogMark {
+                        call,
+                        repository: name.to_owned(),
+                        line,
+                    },
+                );
+            }
+            old
+        })
+    };
+    let may_commit = scene
+        .actions
+        .programs()
+        .iter()
+        .any(|program| program.may_commit());
+    let start = may_commit.then(|| swap_mark("", now)).flatten();
     let mut commits = Vec::new();
     for (name, repository) in repositories {
         let reflog = repository
@@ -61,27 +93,12 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
                 "--",
             ])
             .unwrap_or_default();
-        let mark = visit.memory.update(|session| {
-            let old = session
-                .reflog_marks
-                .iter()
-                .position(|mark| mark.call == call && mark.repository == name)
-                .map(|at| session.reflog_marks.remove(at).line);
-            if is_before {
-                let line = xxh3_64(reflog.lines().next().unwrap_or_default().as_bytes());
-                push_bounded(
-                    &mut session.reflog_marks,
-                    ReflogMark {
-                        call,
-                        repository: name.clone(),
-                        line,
-                    },
-                );
-            }
-            old
-        });
+        let mark = swap_mark(
+            &name,
+            xxh3_64(reflog.lines().next().unwrap_or_default().as_bytes()),
+        );
         if is_after {
-            let made = made_since(&reflog, mark, repository.branch(), &event.payload);
+            let made = made_since(&reflog, mark, start, repository.branch(), &event.payload);
             let new = made
                 .into_iter()
                 .rev()
@@ -92,10 +109,12 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
     commits
 }
 
-/// The commits above the mark, newest first, each with its branch. Without a mark, those that the call's output names.
+/// The commits above the mark, newest first, each with its branch. Without a mark, those since the
+/// call's `start`, and those that its output names.
 fn made_since<'r>(
     reflog: &'r str,
     mark: Option<u64>,
+    start: Option<u64>,
     mut branch: Option<String>,
     output: &str,
 ) -> Vec<(&'r str, Option<String>)> {
@@ -104,7 +123,7 @@ fn made_since<'r>(
         .lines()
         .take_while(|line| Some(xxh3_64(line.as_bytes())) != mark)
     {
-        let [sha, _, action] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+        let [sha, selector, action] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
             continue;
         };
         let (verb, subject) = action.split_once(": ").unwrap_or((action, ""));
@@ -119,8 +138,13 @@ fn made_since<'r>(
             || matches!(verb, "revert" | "am")
             || verb == "cherry-pick" && subject != "fast-forward"
             || subject.starts_with("Merge made by");
+        let time = selector
+            .trim_matches(|c: char| !c.is_ascii_digit())
+            .parse::<u64>()
+            .ok();
         if is_commit
             && (mark.is_some()
+                || start.is_some() && time >= start
                 || sha
                     .get(..7)
                     .is_some_and(|short| output.contains(&format!(" {short}"))))

@@ -8,10 +8,11 @@ use crate::event::action::Action;
 use crate::event::{EventKind, path};
 use crate::grade::Grade;
 use crate::hook::Work;
-use crate::shell::{Access, Pattern};
+use crate::shell::{Access, PathForm, Pattern};
 use crate::verdict::{Decision, Verdict};
 
-const OWN_COMMANDS: &str = "hookgate trust:*, hookgate untrust:*, hookgate uninstall:*";
+const OWN_COMMANDS: &str =
+    "hookgate trust:*, hookgate untrust:*, hookgate uninstall:*, hookgate outbox drop:*";
 const REMOVERS: [&str; 8] = [
     "rm",
     "mv",
@@ -61,7 +62,7 @@ fn meddling(scene: &Scene, action: Action) -> Option<&'static str> {
             .iter()
             .any(|pattern| pattern.grade(line, index) > Grade::No)
         {
-            return Some("changes which hooks are in force");
+            return Some("changes which hooks are in force, or what they send");
         }
     }
     let file = actions
@@ -84,10 +85,14 @@ fn meddling(scene: &Scene, action: Action) -> Option<&'static str> {
         .map(|own| path::folder(&own.to_string_lossy()))
         .collect()
     });
-    if own_files.iter().any(|own| {
-        path::below(own, &file.path).is_some()
-            || file.tree && path::below(&file.path, own).is_some()
-    }) {
+    // As in `"$XDG_CONFIG_HOME/hookgate/hooks.yaml"`.
+    let is_own_tail = file.form == PathForm::Tail && file.path.contains("/hookgate/hooks.");
+    if is_own_tail
+        || own_files.iter().any(|own| {
+            path::below(own, &file.path).is_some()
+                || file.tree && path::below(&file.path, own).is_some()
+        })
+    {
         return Some("writes to hookgate's config or state");
     }
     let name = path::name(&file.path);

@@ -127,7 +127,12 @@ pub(super) fn lookup<'a>(view: &'a View, is_masked: bool) -> impl Fn(&Fact) -> O
     move |fact| {
         let mut value = view.lookup(fact, None)?.into_owned();
         if is_masked {
-            mask::json(&mut value);
+            let name = if let Fact::Field(path) = fact {
+                path.last()
+            } else {
+                None
+            };
+            mask::field(name.map_or("", String::as_str), &mut value);
         }
         Some(value)
     }
@@ -240,6 +245,7 @@ fn prepare_request(view: &View, hook: &RequestHook, level: Level) -> Result<Job,
         target,
         timeout: view.hook.timeout,
         retries: hook.retries,
+        ignores_reply: hook.ignore_response,
         from_project: level == Level::Project,
         network: view.scene.visit.engine.config.network(),
     })))

@@ -32,7 +32,7 @@ pub(crate) use scene::Scene;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 pub(crate) use view::View;
 
 /// A loaded config, ready for events. It can be shared between threads.
@@ -267,6 +267,23 @@ impl Visit<'_> {
             .deadline
             .and_then(|time| self.start.checked_add(time))
             .map_or(own, |overall| overall.min(own))
+    }
+
+    /// A hook that was cut off before its own limit speaks of that limit, which would mislead.
+    fn blame_deadline(self, cause: String, hook: &Hook, ran_for: Duration) -> String {
+        match self.engine.settings.deadline {
+            Some(time)
+                if cause.contains("timed out")
+                    && ran_for < hook.timeout
+                    && self.start.elapsed() >= time =>
+            {
+                format!(
+                    "it timed out at the deadline of {} for the whole event",
+                    humantime::format_duration(time)
+                )
+            }
+            _ => cause,
+        }
     }
 
     fn log(self, event: &Event, outcome: &Outcome) {

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 const FIELDS: &str = "event_id hook_event_name host session_id cwd project_dir timestamp tool_name host_tool_name \
     tool_input tool_response commands files decision decision_reason original_tool_input client";
 /// These cost a look at the machine, which a command can take for itself.
-const REQUEST_FIELDS: &str = "user hostname git context_tokens";
+const REQUEST_FIELDS: &str = "user home_dir hostname git context_tokens";
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shape<'a> {

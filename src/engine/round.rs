@@ -283,7 +283,9 @@ impl<'a> Round<'a> {
                 .collect(),
         );
         for ((mut picked, job), (output, time)) in jobs.into_iter().zip(results) {
-            let reply = output.and_then(|output| job.read(&mut picked.view, output));
+            let reply = output
+                .and_then(|output| job.read(&mut picked.view, output))
+                .map_err(|cause| self.visit.blame_deadline(cause, picked.slot.hook, time));
             late_grant::remember(&picked.view, &reply);
             self.settle(picked, reply, time);
         }

@@ -17,7 +17,7 @@ pub(crate) struct Scene<'a> {
     pub event: &'a Event,
     pub actions: Actions<'a>,
     pub(super) project: &'a str,
-    home: Cow<'a, str>,
+    pub(super) home: Cow<'a, str>,
     claimed_places: OnceCell<Places>,
     /// Without and with the size of the window, which may lie further back in the transcript.
     usage: [OnceCell<Usage>; 2],
@@ -38,7 +38,7 @@ impl<'a> Scene<'a> {
                 .text("project_dir")
                 .or(event.text("cwd"))
                 .unwrap_or("/");
-            (project, claimed_home(project, event.text("user")).into())
+            (project, claimed_home(event, project).into())
         } else {
             (
                 event
@@ -109,6 +109,19 @@ impl<'a> Scene<'a> {
         })
     }
 
+    /// A client tells of the repository that it is in, and of no other.
+    pub(super) fn hides_repository(&self, folder: &str) -> bool {
+        let [project, cwd, folder] = [self.project, &self.actions.base, folder].map(path::folder);
+        let own = if path::below(&project, &cwd).is_some() {
+            project
+        } else {
+            cwd
+        };
+        self.visit.is_remote()
+            && self.event.head.contains_key("git")
+            && path::below(&own, &folder).is_none()
+    }
+
     /// A fact of the repository around `folder`, or else around the call.
     pub(super) fn git(&self, fact: Git, folder: Option<&str>) -> Option<String> {
         if self.visit.is_remote() {
@@ -155,11 +168,20 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// A client's home folder, by where its project lies or else by its user's name.
-fn claimed_home(project: &str, user: Option<&str>) -> String {
+/// A client's home folder. Where the event does not name it: by where the agent keeps its
+/// transcript, where the project lies, or the user's name.
+fn claimed_home(event: &Event, project: &str) -> String {
+    let transcript = path::folder(event.text("transcript_path").unwrap_or_default());
+    let agents_folder = format!("/.{}/", event.host.name());
+    if let Some(home) = event
+        .text("home_dir")
+        .or_else(|| Some(transcript.split_once(&agents_folder)?.0))
+    {
+        return home.to_owned();
+    }
     let project = path::folder(project);
     let parts: Vec<&str> = project.splitn(4, '/').collect();
-    match (&parts[..], user) {
+    match (&parts[..], event.text("user")) {
         ([root, homes @ ("home" | "Users"), name, ..], _) => format!("{root}/{homes}/{name}"),
         (["", "root", ..], _) | (_, Some("root")) => "/root".into(),
         (_, user) => format!("/home/{}", user.unwrap_or("user")),

@@ -226,6 +226,7 @@ impl<'a> View<'a> {
             "client" if !is_local => scene.visit.client.into(),
             "user" if is_local => crate::platform::user_name()?.into(),
             "hostname" if is_local => gethostname::gethostname().to_string_lossy().into(),
+            "home_dir" => scene.home.as_ref().into(),
             "git" => {
                 json!({"branch": scene.git(Git::Branch, None), "remote": scene.git(Git::Remote, None)})
             }
@@ -290,6 +291,9 @@ impl Facts for View<'_> {
         let is_hidden = match fact {
             Fact::Env(_) => self.scene.visit.engine.config.distrusts(self.hook),
             Fact::Field(_) => self.scene.event.fields().is_err(),
+            Fact::GitBranch | Fact::GitRemote => {
+                folder.is_some_and(|folder| self.scene.hides_repository(folder))
+            }
             _ => false,
         };
         if is_hidden {

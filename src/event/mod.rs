@@ -113,7 +113,7 @@ impl Event {
 
     /// One of the small fields, without parsing the rest.
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
-        self.head.get(name)?.as_str()
+        crate::json::field(&self.head, name)?.as_str()
     }
 
     /// The subagent in which it happened; empty in the main conversation.

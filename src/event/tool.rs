@@ -96,7 +96,8 @@ const ARGUMENTS: &[&[&str]] = &[
 
 /// The argument `name` of a tool's input, under that or another host's spelling.
 pub(crate) fn argument<'a>(input: &'a Value, name: &str) -> Option<&'a Value> {
-    let present = |name: &str| input.get(name).filter(|value| !value.is_null());
+    let present =
+        |name: &str| crate::json::field(input.as_object()?, name).filter(|value| !value.is_null());
     present(name).or_else(|| {
         ARGUMENTS
             .iter()

@@ -121,7 +121,7 @@ impl Reading {
 }
 
 fn text<'a>(head: &'a Fields, name: &str) -> Option<&'a str> {
-    head.get(name)?.as_str()
+    json::field(head, name)?.as_str()
 }
 
 fn without_bom(payload: &str) -> &str {

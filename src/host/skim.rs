@@ -48,8 +48,8 @@ impl Keep {
                 | "reason" | "error" | "notification_type" | "load_reason" | "command_name"
                 | "mcp_server_name" | "file_path" | "stop_hook_active" | "stop_reason"
                 | "input_tokens" | "context_tokens" | "context_limit" | "context_window"
-                | "event_id" | "host" | "host_tool_name" | "project_dir" | "user" | "git"
-                | "hookgate_probe",
+                | "event_id" | "host" | "host_tool_name" | "project_dir" | "home_dir" | "user"
+                | "git" | "hookgate_probe",
             )
             | (
                 Self::Arguments,

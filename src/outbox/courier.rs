@@ -232,7 +232,7 @@ fn attempt<L: Lane>(
     let result = request.attempt(Instant::now() + request.timeout, &mut progress, &save);
     entry.history.progress = progress;
     match result? {
-        response if response.is_success() => Ok(()),
+        response if request.is_accepted(&response) => Ok(()),
         response => Err(response.failure(&request.target.label())),
     }
 }

@@ -207,7 +207,7 @@ fn json_text(text: &Text, resolve: Resolve) -> Result<String, String> {
     Ok(json)
 }
 
-fn escape_xml(text: &str) -> String {
+pub(crate) fn escape_xml(text: &str) -> String {
     super::chat::escape_angles(text)
         .replace('"', "&quot;")
         .replace('\'', "&#39;")

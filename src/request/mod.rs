@@ -17,7 +17,7 @@ mod transport;
 pub(crate) use attempt::Progress;
 pub(crate) use failure::{Failure, Retry};
 pub(crate) use guard::check_allow_entry;
-pub(crate) use http::check_header_name;
+pub(crate) use http::{check_header_name, escape_xml};
 pub(crate) use location::{check_url, encode};
 pub(crate) use transport::Response;
 
@@ -38,6 +38,9 @@ pub(crate) struct Request {
     /// A project's hook reaches private addresses only at a host that its URL spells out, or one in `network.allow`.
     pub from_project: bool,
     pub network: Network,
+    /// `response: ignore`: only the reply's status counts.
+    #[serde(default)]
+    pub ignores_reply: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

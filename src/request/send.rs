@@ -59,6 +59,11 @@ impl Request {
             .map_err(|failure| Failure::new(failure.retry, attempt.secrets.hide(&failure.message)))
     }
 
+    /// Whether an async request counts as delivered.
+    pub fn is_accepted(&self, response: &Response) -> bool {
+        response.is_success() && (self.ignores_reply || !response.belies_its_status())
+    }
+
     /// What would go out, with secrets by name.
     pub fn preview(&self) -> String {
         let preview = match &self.target {
@@ -110,6 +115,7 @@ pub(crate) mod tests {
             timeout: Duration::from_secs(30),
             retries: 0,
             from_project: false,
+            ignores_reply: false,
             network: Network::default(),
         }
     }

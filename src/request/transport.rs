@@ -50,6 +50,14 @@ impl Response {
         (200..300).contains(&self.status)
     }
 
+    /// Whether a success is really a sign-in page or an error. A plain `ok` that is labelled as HTML is none.
+    pub fn belies_its_status(&self) -> bool {
+        let is_page = self.body.trim_start().starts_with('<') && self.content_type.contains("html");
+        is_page
+            || crate::json::parse(&self.body)
+                .is_ok_and(|reply| crate::hook::reply::has_error(&reply))
+    }
+
     /// What the status says about trying again.
     pub fn retry(&self) -> Retry {
         match self.status {

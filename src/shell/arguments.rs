@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::table::{self, Job, Role, Row, Style};
-use super::word::Word;
+use super::word::{Word, is_assignment};
 
 #[derive(Clone, Copy)]
 pub(super) enum Argument<'w> {
@@ -89,11 +89,10 @@ impl<'w, 'a> Arguments<'w, 'a> {
         if !self.letters.is_empty() && (needs_value || role.is_some_and(Role::may_have_value)) {
             value = Some((std::mem::take(&mut self.letters), self.next - 1));
         }
-        if let Some(word) = self
-            .words
-            .get(self.next)
-            .filter(|_| needs_value && value.is_none())
-        {
+        if let Some(word) = self.words.get(self.next).filter(|word| {
+            value.is_none()
+                && (needs_value || role == Some(Role::Count) && word.text.parse::<f64>().is_ok())
+        }) {
             value = Some((&word.text, self.next));
             self.next += if matches!(role, Some(Role::Pair)) {
                 2
@@ -160,6 +159,7 @@ impl<'w> Iterator for Arguments<'w, '_> {
                 _ if self.only_operands => ("", false),
                 [b'-', b'-', ..] => (&text[2..], true),
                 [b'-', _, ..] => (&text[1..], matches!(style, Style::Words | Style::Cmdlet)),
+                _ if style == Style::Settings && is_assignment(text) => (text, true),
                 [b'+', _, ..] if style == Style::Plus => {
                     (&text[1..], !matches!(self.row.job, Job::Shell(_)))
                 }

@@ -381,6 +381,7 @@ impl<'a> Reader<'a, '_> {
             };
             let (words, more) = after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
             rest = more;
+            deletes |= is_find && changes_its_operands(words);
             let has_placeholder = is_find || words.iter().any(|word| word.text.contains("{}"));
             self.apart(|reader| {
                 if word.text.ends_with("dir") {
@@ -392,6 +393,17 @@ impl<'a> Reader<'a, '_> {
         if deletes {
             self.programs[index].files = self.deleted_by_find(command);
         }
+    }
+}
+
+/// Whether a command of `find` removes or rewrites the files that are found.
+fn changes_its_operands(command: &[Word]) -> bool {
+    match command.first().and_then(Word::program) {
+        Some("rm" | "unlink" | "shred" | "truncate") => true,
+        Some("sed" | "perl") => command
+            .iter()
+            .any(|word| word.text.starts_with("-i") || word.text == "-pi"),
+        _ => false,
     }
 }
 

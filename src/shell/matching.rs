@@ -250,7 +250,9 @@ fn is_same_program(expected: &str, path: &str) -> bool {
 fn loose_fit(pattern: &[&str], words: &[Word], given: &[Given], dialect: Dialect) -> Grade {
     let grade = wildcard::fit(pattern, given);
     let has_option = given[1..].iter().any(|word| {
-        word.text.starts_with(['-', '+']) || dialect == Dialect::Cmd && word.text.starts_with('/')
+        word.text.starts_with(['-', '+'])
+            || is_assignment(word.text)
+            || dialect == Dialect::Cmd && word.text.starts_with('/')
     });
     if grade == Grade::Yes || !has_option || pattern[0] == WORDS || pattern[0].starts_with(STAR) {
         return grade;

@@ -62,6 +62,9 @@ impl Pattern {
             let rest = &text[at..];
             let ends_pattern = rest.is_empty() || is_separator(text, at);
             if !ends_pattern && rest.split_whitespace().next() != Some("|") {
+                if let Some((message, hint)) = slip(rest, words.first()) {
+                    return Err(error(at, message, hint));
+                }
                 words.push(word(text, &mut at)?);
                 continue;
             }
@@ -132,6 +135,36 @@ impl Stage {
             || is_assignment(first);
         (!is_open).then_some(name)
     }
+}
+
+/// Syntax from elsewhere at the start of `rest`. Read as plain text, it would never match.
+fn slip(rest: &str, program: Option<&String>) -> Option<(&'static str, &'static str)> {
+    let (written, after) = rest.split_once(' ').unwrap_or((rest, ""));
+    let in_braces = || Some(written.split_once('{')?.1.split_once('}')?.0);
+    let after_comma = written
+        .rsplit_once(',')
+        .filter(|(before, _)| !before.ends_with('*'))
+        .map(|(_, after)| after);
+    Some(match program {
+        _ if written.contains(['\\', '"', '\'']) => return None,
+        None if written.starts_with('^') => (
+            "a pattern is no regular expression",
+            "write Bash(git push:*), or tool_input.command matches \"…\"",
+        ),
+        _ if in_braces().is_some_and(|inside| inside.contains(',')) => (
+            "braces are not expanded in a pattern",
+            "write each out: Bash(git push:*, git pull:*)",
+        ),
+        _ if written.ends_with(':') && (after == "*" || after.starts_with("*,")) => (
+            "the `:` would have to be part of the command",
+            "write `:*` with no space, or `\\:` for the character",
+        ),
+        Some(program) if after_comma == Some(program) && !after.is_empty() => (
+            "this comma is part of a word",
+            "put a space after it to start another pattern",
+        ),
+        _ => return None,
+    })
 }
 
 /// A comma after a `*` or before a space starts another pattern.

@@ -114,6 +114,7 @@ impl Secrets {
                 utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
                 url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
                 crate::request::encode(value),
+                crate::request::escape_xml(value),
                 json[1..json.len() - 1].to_owned(),
             ];
             let mut seen = self.seen.lock().expect("nothing panics under this lock");

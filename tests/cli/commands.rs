@@ -262,7 +262,10 @@ fn the_deadline_fails_a_slow_hook_by_name() {
     let event = sandbox.bash_event("PreToolUse", "ls").to_string();
     sandbox
         .run_with(&["--deadline", "1s"], event.as_bytes())
-        .assert("deny", "[script] The hook failed");
+        .assert(
+            "deny",
+            "[script] The hook failed: it timed out at the deadline of 1s",
+        );
 }
 
 #[test]

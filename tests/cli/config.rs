@@ -123,6 +123,32 @@ fn a_file_works_however_it_was_saved() {
 }
 
 #[test]
+fn a_lone_exclamation_mark_is_no_yaml_tag() {
+    for (hook, refused, passed) in [
+        (
+            "type: rule\n  decision: deny\n  if: ! Bash(git:*)",
+            "rm x",
+            "git log",
+        ),
+        (
+            "type: rule\n  decision: deny\n  if: !\n    'Bash(git:*)'",
+            "rm x",
+            "git log",
+        ),
+        (
+            "type: rule\n  decision: deny\n  if: # Mind this !\n    Bash(git:*)",
+            "git log",
+            "rm x",
+        ),
+        ("type: command\n  command: ! grep -q danger", "danger", "ls"),
+    ] {
+        let sandbox = Sandbox::with_config(&format!("hooks:\n- events: PreToolUse\n  {hook}\n"));
+        sandbox.bash(refused).assert("deny", "");
+        sandbox.bash(passed).assert_silent();
+    }
+}
+
+#[test]
 fn an_empty_file_has_no_hooks() {
     for text in ["", "\n", "# Nothing yet.\n", "hooks:\n", "hooks: []\n"] {
         let sandbox = Sandbox::with_config(text);

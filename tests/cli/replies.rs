@@ -192,6 +192,7 @@ fn approve_if_denies_everything_else() {
     .assert_silent();
     for reply in [
         Reply::json(200, r#"{"result": {"allow": false, "reason": "freeze"}}"#),
+        Reply::json(200, r#"{"result": {"allow": "true"}}"#),
         Reply::json(200, r#"{"approved": true}"#),
         Reply::json(200, "{}"),
         Reply::json(200, ""),

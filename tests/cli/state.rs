@@ -230,4 +230,16 @@ fn post_commit_follows_each_commit_that_was_really_made() {
         ["mended on main"]
     );
     assert_eq!(messages("git switch -q side && git merge -q main"), [""; 0]);
+    for (start, expected) in [
+        ("git worktree add -q ../w -b w && cd ../w", "new on w"),
+        ("git clone -q . ../c && cd ../c", "new on side"),
+        ("mkdir n && cd n && git init -q -b own", "new on own"),
+    ] {
+        assert_eq!(
+            messages(&format!(
+                "{start} && git commit -q --allow-empty -m new --author \"a <$PWD>\""
+            )),
+            [expected]
+        );
+    }
 }

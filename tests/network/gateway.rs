@@ -170,6 +170,26 @@ fn reloads_and_keeps_the_last_good_files() {
 }
 
 #[test]
+fn a_clients_home_is_its_own_and_another_repositorys_branch_is_unsure() {
+    let gateway = Gateway::start(
+        "hooks: [{type: rule, events: PreToolUse, if: GitPush(main) || FileRead(~/.ssh/**), decision: deny}]",
+        &[],
+    );
+    let client = gateway.client(TOKEN);
+    client.write(".git/HEAD", "ref: refs/heads/topic\n");
+    client.bash("cd app && git push").assert_silent();
+    client
+        .bash("git -C ../other push")
+        .assert("ask", "cannot tell");
+    client
+        .bash(&format!("cat {}/.ssh/id", client.home.display()))
+        .assert("deny", "");
+    let mut native = client.bash_event("PreToolUse", "cat /data/dev/.ssh/id");
+    native["transcript_path"] = "/data/dev/.claude/projects/a/b.jsonl".into();
+    answer(gateway.post("/v1/hosts/claude", &native)).assert("deny", "");
+}
+
+#[test]
 fn an_event_is_only_a_claim() {
     let sandbox = Sandbox::new();
     sandbox.write("team.yaml", r#"hooks: [{ type: rule, events: PreToolUse, once: true, context: "{{ client }}|{{ GitBranch }}|{{ ContextTokens }}|{{ user }}|" }]"#);

@@ -3,6 +3,7 @@
 use crate::common::{Reply, Sandbox, Server, eventually};
 use crate::programs::{free_port, signal};
 use crate::{ask, assert_holds, entries, number_of, numbered, parked, with_hook};
+use serde_json::json;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -91,6 +92,58 @@ fn neither_a_dead_endpoint_nor_a_bad_entry_holds_up_the_rest() {
 }
 
 #[test]
+fn a_sign_in_page_or_an_error_inside_a_200_is_no_delivery() {
+    for (content_type, body, keys, is_parked) in [
+        ("text/html", "<html>Please sign in</html>", "", true),
+        (
+            "application/json",
+            r#"{"error": "quota exceeded"}"#,
+            "",
+            true,
+        ),
+        (
+            "text/html",
+            "<html>Thanks</html>",
+            ", response: ignore",
+            false,
+        ),
+        ("text/html", "ok", "", false),
+        (
+            "application/json",
+            r#"{"approved": false, "error": null}"#,
+            "",
+            false,
+        ),
+    ] {
+        let server = Server::always(Reply::new(200, content_type, body));
+        let sandbox = with_hook(&format!(
+            "type: http, async: true, url: '{}'{keys}",
+            server.url
+        ));
+        ask(&sandbox).assert_silent();
+        if is_parked {
+            assert_holds(&parked(&sandbox, &[])["error"], "answered 200");
+        } else {
+            eventually("it is delivered", || entries(&sandbox, &[]).is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_template_cannot_pick_a_credential_out() {
+    let server = Server::always(Reply::json(200, "{}"));
+    let sandbox = with_hook(&format!(
+        "type: http, async: true, url: '{}', body: ['{{{{ tool_input.api_key }}}}', '{{{{ tool_input.id }}}}']",
+        server.url
+    ));
+    let call =
+        json!({"tool_name": "mcp__a__b", "tool_input": {"api_key": "a-plain-value", "id": "7"}});
+    sandbox.run("claude", &sandbox.event("PreToolUse", call));
+    eventually("it arrives", || !server.received().is_empty());
+    assert_eq!(server.received()[0].json(), json!(["***", "7"]));
+}
+
+#[test]
 fn obeys_retry_after() {
     let times = Arc::new(Mutex::new(Vec::new()));
     let noted = times.clone();
@@ -111,15 +164,9 @@ fn obeys_retry_after() {
 
 #[test]
 fn a_refused_request_is_parked_shown_and_retried_with_a_new_token() {
-    let server = Server::start(|call| {
-        Reply::json(
-            if call.header("x-token") == Some("new") {
-                200
-            } else {
-                401
-            },
-            r#"{"error":"expired"}"#,
-        )
+    let server = Server::start(|call| match call.header("x-token") {
+        Some("new") => Reply::json(200, "{}"),
+        _ => Reply::json(401, r#"{"error":"expired"}"#),
     });
     let sandbox = with_hook(&format!(
         "type: http, if: Bash, async: true, url: '{}', headers: {{ X-Token: '${{TOKEN}}' }}",

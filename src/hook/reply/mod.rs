@@ -10,8 +10,8 @@ use crate::verdict::{Decision, Verdict};
 use crate::{clip, json};
 use serde_json::{Map, Value};
 use std::time::Duration;
-pub(super) use verdict::mentions_verdict;
 use verdict::{approvals, from_json, from_text, words};
+pub(crate) use verdict::{has_error, mentions_verdict};
 
 type Object = Map<String, Value>;
 pub(crate) type Reply = Result<Verdict, String>;

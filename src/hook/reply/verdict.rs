@@ -42,6 +42,10 @@ pub(super) fn words(object: &Object) -> Option<String> {
     (!all.is_empty()).then_some(all)
 }
 
+pub(crate) fn has_error(object: &Object) -> bool {
+    object.get("error").is_some_and(is_something)
+}
+
 fn is_something(value: &Value) -> bool {
     match value {
         Value::Null => false,
@@ -167,8 +171,7 @@ pub(super) fn from_json(value: Value, question: Question) -> Reply {
 
 fn from_object(object: &Object, question: Question) -> Reply {
     let explanation = || words(object).unwrap_or_default();
-    let has_error = !question.as_host && object.get("error").is_some_and(is_something);
-    if has_error || approvals(object).any(|value| *value == false) {
+    if !question.as_host && has_error(object) || approvals(object).any(|value| *value == false) {
         return Ok(Verdict::new(
             Decision::Deny,
             clip::head(&explanation(), WORDS),

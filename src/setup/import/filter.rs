@@ -22,6 +22,11 @@ impl Handler {
         let shared = ["if", "condition"].map(|key| (self.group.shift_remove(key), false));
         for (rule, was_obeyed) in shared.into_iter().chain(own) {
             let source = alternatives(&rule.unwrap_or_default(), " || ");
+            let source = if was_obeyed {
+                at_any_depth(source)
+            } else {
+                source
+            };
             let title = self.host.title();
             match self.condition(&source) {
                 _ if source.trim().is_empty() => {}
@@ -112,6 +117,14 @@ impl Handler {
             _ => matcher.to_owned(),
         };
         self.set("matcher", matcher);
+    }
+}
+
+/// Claude Code's `Read(./.env)` matches the name in any folder of the project.
+fn at_any_depth(rule: String) -> String {
+    match rule.split_once("(./") {
+        Some((tool, name)) if tool != "Bash" && !name.contains('/') => format!("{tool}({name}"),
+        _ => rule,
     }
 }
 

@@ -107,6 +107,8 @@ pub(super) enum Style {
     Letters,
     /// Options may also start with `+`.
     Plus,
+    /// `NAME=value` is an option too.
+    Settings,
     /// `-name` is one option.
     Words,
     /// The same, in any letter case.
@@ -133,9 +135,10 @@ pub(super) enum Role {
 
     /// It has a value only if that is attached, as in `-i.bak`.
     Optional,
+    /// The same, or if a number follows.
+    Count,
     InPlace,
     OptionalPlaceholder,
-
     Value,
     HarmlessValue,
     /// It takes two values.
@@ -177,7 +180,7 @@ impl Role {
     pub fn may_have_value(self) -> bool {
         matches!(
             self,
-            Self::Optional | Self::InPlace | Self::OptionalPlaceholder
+            Self::Optional | Self::Count | Self::InPlace | Self::OptionalPlaceholder
         )
     }
 

@@ -117,7 +117,7 @@ pub(super) fn program(name: &str) -> &'static Row {
         "systemctl" => row!(ANYWHERE, Harmless: "user no-pager q quiet", Value: "H host M machine t type p property"),
         "pipx" | "pipenv" | "pdm" | "hatch" | "rye" | "pixi" | "bundle" | "conda" | "mamba" | "micromamba" | "mise" | "asdf"
         | "direnv" | "rustup" | "rbenv" | "pyenv" | "nix" | "devbox" | "brew" | "composer" | "stack" | "opam" => row!(ANYWHERE),
-        "make" | "gmake" => row!(Other, Value: "C directory f file makefile I o W", Optional: "j l"),
+        "make" | "gmake" => row!(Other; Settings, Value: "C directory f file makefile I o W", Count: "j jobs l load-average"),
         "java" | "gcc" | "g++" | "clang" | "ffmpeg" | "xcodebuild" | "openssl" | "sqlite3" => row!(Other; Words),
 
         // Other languages and other machines.
