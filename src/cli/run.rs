@@ -107,7 +107,7 @@ pub(super) fn run(mut parser: lexopt::Parser) {
             };
             LAST_WORDS[1].get_or_init(|| {
                 caller
-                    .trouble("it was stopped, or ran out of time, before the hooks had answered")
+                    .trouble("it was stopped, or ran out of time or memory, before the hooks had answered")
                     .to_string()
             });
             let answer = match wrong_arguments {

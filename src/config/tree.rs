@@ -90,7 +90,16 @@ fn too_deep() -> Mistake {
     Mistake::new(format!("the file is nested more than {MAX_NESTING} deep"))
 }
 
+fn too_large() -> Mistake {
+    Mistake::new(format!(
+        "the file is too large: the limit is {MAX_NODES} values, with aliases filled in"
+    ))
+}
+
 pub(super) fn from_json(text: &str) -> Result<Node, Mistake> {
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_NODES {
+        return Err(too_large());
+    }
     let options = jsonc_parser::ParseOptions {
         allow_missing_commas: false,
         ..Default::default()
@@ -188,9 +197,7 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Mistake> {
             match error.budget_breach() {
                 Some(BudgetBreach::Depth { .. }) => too_deep(),
                 None if message.starts_with("recursion limit") => too_deep(),
-                Some(_) => Mistake::new(format!(
-                    "the file is too large: the limit is {MAX_NODES} values, with aliases filled in"
-                )),
+                Some(_) => too_large(),
                 None => Mistake::new(format!("invalid YAML: {message}"))
                     .hint(yaml_hint(line.unwrap_or_default())),
             }

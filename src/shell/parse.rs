@@ -55,7 +55,11 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn finish(self, steps: List<'t>) -> Script<'t> {
+    fn finish(mut self, mut steps: List<'t>) -> Script<'t> {
+        // Following so many would take more memory still.
+        if self.pieces > MAX_PIECES {
+            (steps, self.complete_steps) = (List::new(), 0);
+        }
         Script {
             steps,
             documents: self.documents,

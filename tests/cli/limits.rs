@@ -34,6 +34,11 @@ fn a_config_that_is_too_large_or_too_deep() {
         ("hooks.yaml", deep.clone(), "nested more than 64"),
         ("hooks.json", deep, "nested more than 64"),
         (
+            "hooks.json",
+            format!("{{\"hooks\": [{}0]}}", "0,".repeat(7_000_000)),
+            "too large",
+        ),
+        (
             "hooks.yaml",
             format!("x-0: &a0 [a]\n{}", doublings.collect::<String>()),
             "too large",
@@ -76,7 +81,7 @@ fn a_call_with_too_many_parts_is_unsure() {
         let fields = json!({"tool_name": tool, "tool_input": {"command": text}});
         capped(&sandbox, &sandbox.event("PreToolUse", fields).to_string())
     };
-    call("Bash", "a ".repeat(8 << 20)).assert("ask", "cannot tell");
+    call("Bash", "a;".repeat(8 << 20)).assert("ask", "cannot tell");
     call("PowerShell", "a ".repeat(8 << 20)).assert("ask", "cannot tell");
     call("apply_patch", "*** Add File: a\n".repeat(200_000)).assert("ask", "cannot tell");
     // Data is no part of the count.
