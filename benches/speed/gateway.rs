@@ -195,7 +195,7 @@ pub fn gateway(bench: &Bench) -> Result<()> {
     for (peer, theirs) in [("OPA", &usual), ("OPA, logging off", &quiet)] {
         let ratio = ours.per_second / theirs.per_second;
         println!(
-            "| Gateway: requests a second | {:.0} | {peer} | {:.0} | {ratio:.1} | at least 5, {} |",
+            "| Gateway: requests a second | {:.0} | {peer} | {:.0} | {ratio:.2} | at least 5, {} |",
             ours.per_second,
             theirs.per_second,
             table::verdict(ratio >= 5.0)
