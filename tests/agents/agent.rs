@@ -106,7 +106,8 @@ impl Agent {
                 "privacy": { "usageStatisticsEnabled": false },
                 "telemetry": { "enabled": false },
                 "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false },
-                "tools": { "useRipgrep": false },
+                // Without a terminal, Qwen Code loses a quick command's output on a busy machine.
+                "tools": { "useRipgrep": false, "shell": { "enableInteractiveShell": true } },
             })
         };
         let project = &self.sandbox.project;
