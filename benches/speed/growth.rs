@@ -13,13 +13,6 @@ fn write_event(bytes: usize) -> String {
     event(json!({"tool_name": "Write", "tool_input": {"file_path": "a.rs", "content": content}}))
 }
 
-fn fed(input: String, runner: Runner) -> Runner {
-    Runner {
-        inputs: vec![input],
-        ..runner
-    }
-}
-
 pub fn growth(bench: &Bench) -> Result<()> {
     table::head(&[
         "Input",
@@ -32,16 +25,14 @@ pub fn growth(bench: &Bench) -> Result<()> {
     type Sized<'a> = &'a dyn Fn(usize) -> Result<Runner>;
     let inputs: [(&str, Sized); 6] = [
         ("An event of 5 MB that a command reads", &|times| {
-            Ok(fed(
-                write_event(5 * MB * times),
-                bench.with_hooks(1, "type: command, command: 'cat >/dev/null'", "{}")?,
-            ))
+            Ok(bench
+                .with_hooks(1, "type: command, command: 'cat >/dev/null'", "{}")?
+                .fed(write_event(5 * MB * times)))
         }),
         ("A shell line of 100 KB", &|times| {
-            Ok(fed(
-                bash(&("cat a | grep \"$b\" > c && ".repeat(4000 * times) + "rm -rf x")),
-                rules("deny")?,
-            ))
+            Ok(rules("deny")?.fed(bash(
+                &("cat a | grep \"$b\" > c && ".repeat(4000 * times) + "rm -rf x"),
+            )))
         }),
         ("A patch of 1,000 files", &|times| {
             let files =
@@ -50,10 +41,9 @@ pub fn growth(bench: &Bench) -> Result<()> {
                 "*** Begin Patch\n{}*** Add File: .env\n+a\n*** End Patch",
                 files.collect::<String>()
             );
-            Ok(fed(
-                event(json!({"tool_name": "apply_patch", "tool_input": {"command": patch}})),
-                rules("deny")?,
-            ))
+            Ok(rules("deny")?.fed(event(
+                json!({"tool_name": "apply_patch", "tool_input": {"command": patch}}),
+            )))
         }),
         ("A command's output of 10 MB", &|times| {
             bench.with_hooks(
@@ -96,15 +86,15 @@ pub fn refusals(bench: &Bench) -> Result<()> {
     for (input, runner) in [
         (
             "An event of 200 MB",
-            fed(write_event(200 * MB), rules("limit of 64 MiB")?),
+            rules("limit of 64 MiB")?.fed(write_event(200 * MB)),
         ),
         (
             "A shell line of 60 MB",
-            fed(bash(&"a;".repeat(30 * MB)), rules("cannot tell")?),
+            rules("cannot tell")?.fed(bash(&"a;".repeat(30 * MB))),
         ),
         (
             "A shell line nested 500,000 deep",
-            fed(bash(&"$(".repeat(MB / 2)), rules("cannot tell")?),
+            rules("cannot tell")?.fed(bash(&"$(".repeat(MB / 2))),
         ),
         (
             "A config of 20 MB",

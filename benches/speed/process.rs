@@ -147,21 +147,15 @@ pub fn commands(bench: &Bench) -> Result<()> {
 
 pub fn large(bench: &Bench) -> Result<()> {
     let source = "    let greeting = format!(\"hello, {name}\"); // A line of source code.\n";
-    let inputs = vec![event(
+    let input = event(
         json!({"tool_name": "Write", "tool_input": {"file_path": "src/big.rs", "content": source.repeat(10_000_000 / source.len())}}),
-    )];
-    let hookgate = Runner {
-        inputs: inputs.clone(),
-        ..bench.hookgate(&policy::yaml(50), "{}")?
-    };
-    let fed = |runner| Runner {
-        inputs: inputs.clone(),
-        ..runner
-    };
-    let (jq, count) = (
-        fed(bench.program(&[&"/usr/bin/jq", &".tool_name"], "Write")?),
-        fed(bench.program(&[&"/usr/bin/wc", &"-c"], "10")?),
     );
+    let [hookgate, jq, count] = [
+        bench.hookgate(&policy::yaml(50), "{}")?,
+        bench.program(&[&"/usr/bin/jq", &".tool_name"], "Write")?,
+        bench.program(&[&"/usr/bin/wc", &"-c"], "10")?,
+    ]
+    .map(|runner| runner.fed(input.clone()));
     let [time, jqs, floor] = medians(50, [&hookgate, &jq, &count])?;
     row("A 10 MB event that no hook wants", time, "`jq`", jqs, 0.1);
     println!(

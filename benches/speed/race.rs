@@ -20,6 +20,14 @@ pub struct Runner {
 }
 
 impl Runner {
+    /// With this as its only input.
+    pub fn fed(self, input: String) -> Self {
+        Self {
+            inputs: vec![input],
+            ..self
+        }
+    }
+
     /// Writes a file in its working folder.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> std::io::Result<()> {
         std::fs::write(self.home.join("project").join(name), content)
