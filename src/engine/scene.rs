@@ -111,15 +111,16 @@ impl<'a> Scene<'a> {
 
     /// A client tells of the repository that it is in, and of no other.
     pub(super) fn hides_repository(&self, folder: &str) -> bool {
+        if !self.visit.is_remote() || !self.event.head.contains_key("git") {
+            return false;
+        }
         let [project, cwd, folder] = [self.project, &self.actions.base, folder].map(path::folder);
         let own = if path::below(&project, &cwd).is_some() {
             project
         } else {
             cwd
         };
-        self.visit.is_remote()
-            && self.event.head.contains_key("git")
-            && path::below(&own, &folder).is_none()
+        path::below(&own, &folder).is_none()
     }
 
     /// A fact of the repository around `folder`, or else around the call.
@@ -171,12 +172,12 @@ impl<'a> Scene<'a> {
 /// A client's home folder. Where the event does not name it: by where the agent keeps its
 /// transcript, where the project lies, or the user's name.
 fn claimed_home(event: &Event, project: &str) -> String {
+    if let Some(home) = event.text("home_dir") {
+        return home.to_owned();
+    }
     let transcript = path::folder(event.text("transcript_path").unwrap_or_default());
     let agents_folder = format!("/.{}/", event.host.name());
-    if let Some(home) = event
-        .text("home_dir")
-        .or_else(|| Some(transcript.split_once(&agents_folder)?.0))
-    {
+    if let Some((home, _)) = transcript.split_once(&agents_folder) {
         return home.to_owned();
     }
     let project = path::folder(project);
