@@ -25,6 +25,7 @@ mod audit;
 #[doc(hidden)]
 pub mod cli;
 mod clip;
+mod clock;
 mod condition;
 mod config;
 mod digest;

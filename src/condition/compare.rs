@@ -205,13 +205,10 @@ impl Comparison {
             (left, Test::Order { right, .. }) if is_text(left) || is_text(right) => {
                 Err(Mistake::new("`<` and `>` compare numbers"))
             }
-            (Operand::Fact(fact), Test::OneOf(items)) if fact.root() == Some("tool_name") => items.iter().try_for_each(|item| match item {
-    Operand::Text(name) if let Some((ours, _)) = tool::known(name) && ours != name => {
-        Err(Mistake::new(format!("`tool_name` is never `{name}`")).hint(format!("on every agent it is \"{ours}\"; `host_tool_name` has the agent's own")))
-    }
-    _ => Ok(()),
-}),
-(Operand::Fact(Fact::Host), Test::OneOf(items)) => {
+            (Operand::Fact(fact), Test::OneOf(items)) if fact.root() == Some("tool_name") => {
+                items.iter().try_for_each(check_tool_name)
+            }
+            (Operand::Fact(Fact::Host), Test::OneOf(items)) => {
                 items.iter().try_for_each(|item| match item {
                     Operand::Text(name) if !Host::ALL.iter().any(|host| host.name() == name) => {
                         let hosts = Host::ALL.iter().map(|host| host.name());
@@ -311,4 +308,16 @@ fn any_text(value: &Value, holds: &dyn Fn(&str) -> bool) -> bool {
         Value::Object(fields) => fields.values().any(|item| any_text(item, holds)),
         _ => holds(&text(value)),
     }
+}
+
+/// An agent's own name for a tool that we know would never be equal to `tool_name`.
+fn check_tool_name(item: &Operand) -> Result<(), Mistake> {
+    if let Operand::Text(name) = item
+        && let Some((ours, _)) = tool::known(name)
+        && ours != name
+    {
+        let hint = format!("on every agent it is \"{ours}\"; `host_tool_name` has the agent's own");
+        return Err(Mistake::new(format!("`tool_name` is never `{name}`")).hint(hint));
+    }
+    Ok(())
 }

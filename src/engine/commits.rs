@@ -1,6 +1,7 @@
 //! PostCommit: which commits a shell call really made, by what it added to the reflog.
 
 use super::{Mode, Scene, Visit, makeup};
+use crate::clock::since_epoch;
 use crate::event::{Event, EventKind, path};
 use crate::git::Repository;
 use crate::session::{ReflogMark, push_bounded};
@@ -8,7 +9,6 @@ use crate::verdict::Verdict;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::SystemTime;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Before a call, marks each repository that it may commit to. After it, gives the new commits, oldest first.
@@ -32,12 +32,13 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
     let call = event
         .text("tool_use_id")
         .map_or_else(|| makeup::call_hash(event), |id| xxh3_64(id.as_bytes()));
-    let programs = scene
+    let programs: Vec<_> = scene
         .actions
         .programs()
         .iter()
-        .filter(|program| program.may_commit());
-    let folders = programs.map(|program| {
+        .filter(|program| program.may_commit())
+        .collect();
+    let folders = programs.iter().map(|program| {
         path::clean(
             &scene
                 .actions
@@ -49,10 +50,7 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
         .filter_map(|folder| Repository::around(Path::new(&folder)))
         .map(|found| (found.root().to_string_lossy().into_owned(), found))
         .collect();
-    let now = SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_secs();
+    let now = since_epoch().as_secs();
     // The mark under no name holds the call's start, for a repository that the call itself makes.
     let swap_mark = |name: &str, line: u64| {
         visit.memory.update(|session| {
@@ -74,12 +72,7 @@ pub(super) fn follow(visit: Visit, event: &Event, verdict: &Verdict) -> Vec<Valu
             old
         })
     };
-    let may_commit = scene
-        .actions
-        .programs()
-        .iter()
-        .any(|program| program.may_commit());
-    let start = may_commit.then(|| swap_mark("", now)).flatten();
+    let start = (!programs.is_empty()).then(|| swap_mark("", now)).flatten();
     let mut commits = Vec::new();
     for (name, repository) in repositories {
         let reflog = repository

@@ -1,7 +1,6 @@
 //! Making up for what a host cannot do, where that takes a memory of the session.
 
-use super::Visit;
-use super::{late_grant, stops};
+use super::{Visit, late_grant, stops};
 use crate::event::tool::Role;
 use crate::event::{Event, EventKind};
 use crate::hook::Matcher;

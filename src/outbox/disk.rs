@@ -12,11 +12,12 @@
 
 use super::entry::Entry;
 use super::manage::Shelf;
+use crate::clock::since_epoch;
 use crate::{files, platform};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 const BLOCK_BYTES: u64 = 4096;
 /// For each lane by itself, so that a dead endpoint cannot use up the room of the others.
@@ -49,7 +50,7 @@ pub(crate) struct Name {
 
 impl Name {
     pub(super) fn new(id: &str, blocks: u64, delay: Duration) -> Self {
-        let due = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + delay;
+        let due = since_epoch() + delay;
         Self {
             due_micros: due.as_micros() as u64,
             blocks,

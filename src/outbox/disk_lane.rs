@@ -6,7 +6,7 @@ use super::entry::{Entry, now};
 use super::manage::Shelf;
 use super::pace::{Pace, until};
 use std::collections::VecDeque;
-use std::fs::{self};
+use std::fs;
 
 /// A lane, for the holder of its turn.
 pub(super) struct DiskLane<'a> {

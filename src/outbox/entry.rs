@@ -1,19 +1,17 @@
 //! A queued request, as it is stored.
 
+use crate::clock::since_epoch;
 use crate::digest;
 use crate::request::{Network, Progress, Request};
 use crate::text::{Secret, Secrets};
 use serde::{Deserialize, Serialize};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 const VERSION: u32 = 1;
 
 /// Milliseconds since 1970.
 pub(crate) fn now() -> u64 {
-    SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_millis() as u64
+    since_epoch().as_millis() as u64
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

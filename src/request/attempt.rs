@@ -7,7 +7,7 @@ use base64::Engine;
 use reqwest::header::{CONTENT_TYPE, HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Instant;
 use url::Url;
 
 pub(super) const JSON: &str = "application/json";
@@ -66,10 +66,6 @@ impl Call {
             .insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
         Ok(self)
     }
-}
-
-pub(super) fn since_epoch() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 impl Attempt<'_> {

@@ -1,8 +1,9 @@
 //! The group bots of Slack, Feishu, WeCom and DingTalk.
 
-use super::attempt::{Attempt, Call, since_epoch};
+use super::attempt::{Attempt, Call};
 use super::{Chat, ChatService, Failure, Response, Retry, sign};
 use crate::clip;
+use crate::clock::since_epoch;
 use crate::text::{Part, Text};
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -1,7 +1,8 @@
 //! The `http` hook's request.
 
-use super::attempt::{Attempt, Call, FORM, JSON, since_epoch};
+use super::attempt::{Attempt, Call, FORM, JSON};
 use super::{Body, Failure, Http, Method, Response, location, sign};
+use crate::clock::since_epoch;
 use crate::mistake::Mistake;
 use crate::text::{Part, Secret, Text, plain};
 use reqwest::header::HeaderName;
